@@ -1,0 +1,37 @@
+"""`pca_core.fit` beside scikit-learn, for the whole spectrum."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import pca_core
+from benchmarks.timing import best_times, heading, row
+
+SHAPES = [(1_000_000, 100), (100_000, 500), (5_000, 1_000), (200, 50_000), (3_000, 3_000)]
+OTHER_SHAPES = [(2_000_000, 12), (200_000, 50), (30_000, 250), (24, 60_000), (800, 9_000)]
+
+
+def main():
+    heading("The solver")
+    for n, p in SHAPES + OTHER_SHAPES:
+        # The offset makes our centring pay its full price.
+        X = np.random.default_rng(0).normal(10, 1, (n, p))
+        ours_scaled, peer_scaled, ours, peer = best_times(
+            partial(pca_core.fit, X, scale=True),
+            partial(make_pipeline(StandardScaler(), PCA()).fit, X),
+            partial(pca_core.fit, X),
+            partial(PCA().fit, X),
+        )
+        name = f"{n:,} × {p:,}"
+        row(f"{name}, standardised", ours_scaled, peer_scaled, 1.7 if p == 500 else 2)
+        row(f"{name}, centred", ours, peer, 4 if p > n else 1)
+        if n == 1_000_000:
+            (full,) = best_times(partial(PCA(svd_solver="full").fit, X), rounds=1)
+            row(f'{name}, against `svd_solver="full"`', ours, full, 10)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""Side-by-side timing, and the rows that every benchmark prints."""
+
+import time
+
+
+def best_times(*contenders, rounds=5, budget=12.0):
+    """Each contender's best time. They take turns, so that drift in the machine hits all alike."""
+    best = [float("inf")] * len(contenders)
+    began = time.perf_counter()
+    for done in range(rounds):
+        for index, contender in enumerate(contenders):
+            time.sleep(0.15)  # lets the BLAS threads of the last contender stop spinning
+            start = time.perf_counter()
+            contender()
+            best[index] = min(best[index], time.perf_counter() - start)
+        if done and time.perf_counter() - began > budget:
+            break
+    return best
+
+
+def heading(text):
+    print(f"\n## {text}\n\n| Case | Ours | Peer | Peer ÷ ours | Target |\n|---|--:|--:|--:|---|")
+
+
+def row(case, ours, peer, target=None, unit="s"):
+    """One line of a Markdown table. `target` is the least ratio that will do."""
+    ratio = peer / ours
+    verdict = "" if target is None else f"{target:.2f} {'met' if ratio >= target else 'MISSED'}"
+    print(f"| {case} | {ours:.3g} {unit} | {peer:.3g} {unit} | {ratio:.2f} | {verdict} |", flush=True)

@@ -1,0 +1,49 @@
+"""How much input is accepted, and the refusals past that."""
+
+from dataclasses import dataclass
+
+from pca_core.messages import PCAError
+
+MB = 1_000_000
+STREAM_COLUMNS = 2_000
+
+
+class TooLargeError(PCAError):
+    """Input past a limit on size, which streaming may still take."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    cells: int = 100_000_000
+    columns: int = 100_000
+    unpacked_mb: int = 1_000
+    """The size of a file once it is decompressed."""
+
+    def check_shape(self, rows: int, columns: int, what: str = "The table") -> None:
+        if columns > self.columns:
+            raise PCAError(
+                f"{what} has {columns:,} columns; the limit is {self.columns:,}. "
+                "Keep the columns that vary most."
+            )
+        if rows * columns > self.cells:
+            raise TooLargeError(
+                f"{what} has {rows * columns:,} cells ({rows:,} rows × {columns:,} columns); the "
+                f"limit is {self.cells:,}. Use fewer rows, or `pca-explorer fit`, which streams "
+                "CSV and Parquet files of any length."
+            )
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.unpacked_mb * MB:
+            raise TooLargeError(
+                f"Unpacked, the data is {size / MB:,.0f} MB or more; the limit is "
+                f"{self.unpacked_mb:,} MB. Use fewer rows, or `pca-explorer fit`, which streams "
+                "CSV and Parquet files of any length."
+            )
+
+
+def refuse_too_wide_to_stream(columns: int) -> None:
+    if columns > STREAM_COLUMNS:
+        raise PCAError(
+            f"The table has {columns:,} columns; the limit for streaming and clusters is "
+            f"{STREAM_COLUMNS:,}. Choose fewer columns, or fit it in memory."
+        )

@@ -1,0 +1,58 @@
+"""What the pipeline tells people: the one error type, notes on its decisions, and progress."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class PCAError(ValueError):
+    """Bad input. The message gives the cause, the place and the remedy."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """One automatic decision: what was done, to what, and why."""
+
+    text: str
+    action: str = ""
+    """A label for the other choice, such as "Keep them"."""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that make the other choice; see `Settings.changed`."""
+    prominent: bool = False
+    """Whether the reader should see this before trusting the result."""
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """The first few items in quotes, and how many more there are."""
+    texts = [str(item) for item in items]
+    shown = ", ".join(f"“{shortened(text, 60)}”" for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+_listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def progress_to(listener: Callable[[str, float], None]) -> Iterator[None]:
+    """Within the block, long steps call `listener(what, share_done)`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report_progress(what: str, share_done: float) -> None:
+    if listener := _listener.get():
+        listener(what, share_done)
