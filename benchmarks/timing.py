@@ -26,4 +26,6 @@ def row(case, ours, peer, target=None, unit="s"):
     """One line of a Markdown table. `target` is the least ratio that will do."""
     ratio = peer / ours
     verdict = "" if target is None else f"{target:.2f} {'met' if ratio >= target else 'MISSED'}"
-    print(f"| {case} | {ours:.3g} {unit} | {peer:.3g} {unit} | {ratio:.2f} | {verdict} |", flush=True)
+    print(
+        f"| {case} | {ours:.3g} {unit} | {peer:.3g} {unit} | {ratio:.2f} | {verdict} |", flush=True
+    )

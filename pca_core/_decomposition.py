@@ -26,12 +26,14 @@ class Decomposition:
     """Each column's divisor: its standard deviation when `scaled` and not constant, else 1."""
     scaled: bool
     n_samples: int
+    varying: Mask = field(repr=False)
+    """The columns that are not constant."""
     feature_names: tuple[Hashable, ...] | None = field(default=None, repr=False)
     data: NDArray[Any] | None = field(default=None, repr=False)
     """The fitted rows themselves, not a copy; None when they were never in memory."""
     filled: Mask | None = field(default=None, repr=False)
     """The cells of `data` that were gaps."""
-    sample_names: Sequence[Any] | None = field(default=None, repr=False)
+    sample_names: Any = field(default=None, repr=False)
 
     @property
     def n_features(self) -> int:
@@ -81,7 +83,7 @@ class Decomposition:
 
     def centre(self, X: Any) -> Floats:
         """`X` centred and scaled as the fitted rows were."""
-        centred: Floats = self._columns(X) - self.mean
+        centred: Floats = self.matched(X) - self.mean
         if self.scaled:
             centred /= self.scale
         return centred
@@ -96,7 +98,7 @@ class Decomposition:
     def project(self, X: Any, axes: Floats) -> Floats:
         """Scores of `X` on any axes, without a centred copy of it."""
         weights = (axes / self.scale).T
-        blocks = [block @ weights for block in shifted_blocks(self._columns(X), self.mean)]
+        blocks = [block @ weights for block in shifted_blocks(self.matched(X), self.mean)]
         return np.concatenate(blocks) if blocks else np.empty((0, len(axes)))
 
     def inverse_transform(self, scores: Any) -> Any:
@@ -115,7 +117,8 @@ class Decomposition:
             raise PCAError(f"k is {k}, but this table has {self.n_components} components.")
         return k
 
-    def _columns(self, X: Any) -> NDArray[Any]:
+    def matched(self, X: Any) -> NDArray[Any]:
+        """`X` as an array of the fitted columns, in their order."""
         names = self.feature_names
         if is_frame(X) and names is not None and tuple(X.columns) != names:
             if absent := [name for name in names if name not in X.columns]:

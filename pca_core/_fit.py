@@ -59,7 +59,9 @@ def fit_rows(
     divisor = _divisor(squares, moments.count) if scale else np.ones(len(squares))
     values, axes = solve_tall(rows, moments, divisor)
     mean = moments.origin + moments.offset
-    return Decomposition(values, axes, mean, divisor, scale, moments.count, names, data)
+    return Decomposition(
+        values, axes, mean, divisor, scale, moments.count, squares > 0, names, data
+    )
 
 
 def _fit_wide(data: NDArray[Any], scale: bool, names: Names) -> Decomposition:
@@ -85,7 +87,9 @@ def _fit_wide(data: NDArray[Any], scale: bool, names: Names) -> Decomposition:
     in_threads(centre, shares(width, data.size))
     _refuse_unusable(squares, data, names)
     divisor = _divisor(squares, count) if scale else np.ones(width)
-    return Decomposition(*solve_wide(centred), mean, divisor, scale, count, names, data)
+    return Decomposition(
+        *solve_wide(centred), mean, divisor, scale, count, squares > 0, names, data
+    )
 
 
 def _divisor(squares: Floats, count: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_core._threads import slices
-from pca_core._types import Floats
+from pca_core._types import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class Moments:
             offset = total / count
             products -= np.outer(total, offset, out=square)
         return cls(count, origin, offset, products)
+
+    def select(self, columns: Mask) -> "Moments":
+        products = self.products[np.ix_(columns, columns)]
+        return Moments(self.count, self.origin[columns], self.offset[columns], products)
 
     def __add__(self, other: "Moments") -> "Moments":
         if self.count == 0 or other.count == 0:

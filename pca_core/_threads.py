@@ -1,12 +1,16 @@
 """Runs NumPy work on threads of our own."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from pca_core.messages import report_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,9 +38,31 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     """
     if len(items) == 1:
         return [work(items[0])]
-    threads = thread_count()
-    with _limit_lock, _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(thread_count()) as pool, single_threaded_blas():
         return list(pool.map(work, items))
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    thread_count()  # remembers the real count before it is limited
+    with _limit_lock, _blas().limit(limits=1):
+        yield
+
+
+def overlapped(
+    work: Callable[[Item], Result], items: Sequence[Item], what: str
+) -> Iterator[Result]:
+    """`work` on each item, in order and with progress, for work that has threads of its own.
+
+    Two at a time fill the gaps in each other's use of the cores, at little cost in memory.
+    """
+    with ThreadPoolExecutor(2) as pool:
+        running = deque(pool.submit(work, item) for item in items[:2])
+        for done in range(len(items)):
+            report_progress(what, done / len(items))
+            result = running.popleft().result()
+            running.extend(pool.submit(work, item) for item in items[done + 2 : done + 3])
+            yield result
 
 
 def slices(length: int, size: int) -> list[slice]:

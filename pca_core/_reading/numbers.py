@@ -1,0 +1,187 @@
+"""What a cell holds: a number as people write them, a mark for a missing value, or a word."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from pca_core._table import WORDS, Table
+from pca_core._types import Floats
+from pca_core.messages import Note
+from pca_core.settings import Reading
+
+# These patterns serve both Python, on a sample of lines, and Polars, on whole columns.
+_UNIT = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺%‰]|USD|EUR|GBP|CHF|kr\.?|zł)"
+_DRESSED = (
+    rf"""^(?:'|=")?(\(?)([-+−–]?)\s*{_UNIT}?\s*([-+−–]?)"""
+    rf"""([0-9.,](?:[0-9.,'’\s]*[0-9.,])?(?:[eE][-+−]?[0-9]+|[dD][-+][0-9]+)?)\s*{_UNIT}?(\)?)(-?)"?$"""
+)
+_MARK = (
+    r"(?i)^(?:n[./]?[ad]\.?|nan|nat|null|none|nil|missing|unknown|undefined|undetermined|<na>|"
+    r"not (?:available|detected|measured|applicable)|[bk]\.?[da]\.?l?\.?|n\.?[mrsv]\.?|<? ?lo[dq]|"
+    r"[-–—_.?*/…:#]+|[-+−]?(?:inf|infinity|∞)|#[a-z0-9/]+[!?]|#n/?[av]|\\n|[<>≤≥]=? ?[0-9.,]+)$"
+)
+
+
+def _grammar(decimal: str) -> str:
+    group = "," if decimal == "." else r"\."
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}'’\s][0-9]{{3}})+"
+    indian = rf"[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}" if decimal == "." else grouped
+    digits = rf"(?:{grouped}|{indian}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+    return rf"^(?:{digits})(?:[eEdD][-+−]?[0-9]+)?$"
+
+
+_GRAMMAR = {decimal: _grammar(decimal) for decimal in ".,"}
+_OTHER = {".": ",", ",": "."}
+TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+
+
+class Kind(Enum):
+    BLANK = 0
+    NUMBER = 1
+    MARK = 2
+    WORD = 3
+
+
+@lru_cache(maxsize=1)
+def _compiled() -> tuple[re.Pattern[str], ...]:
+    return tuple(map(re.compile, (_DRESSED, _MARK, _GRAMMAR["."], _GRAMMAR[","])))
+
+
+def digits_of(cell: str) -> str | None:
+    """A number's digits and separators, without its sign or unit; None if it is no number."""
+    if cell.isascii() and cell.replace(".", "", 1).isdigit():
+        return cell
+    dressed, _, point, comma = _compiled()
+    match = dressed.match(cell)
+    return match[4] if match and (point.match(match[4]) or comma.match(match[4])) else None
+
+
+def kind_of(cell: str) -> Kind:
+    if not cell:
+        return Kind.BLANK
+    if digits_of(cell):
+        return Kind.NUMBER
+    return Kind.MARK if _compiled()[1].match(cell) else Kind.WORD
+
+
+def guess_decimal(cells: Iterable[str], separator: str) -> tuple[str, Note | None]:
+    """The decimal mark that the cells show, with a note if they can be read either way."""
+    _, _, point, comma = _compiled()
+    marked = [digits for cell in cells if (digits := digits_of(cell)) and not digits.isdigit()]
+    points = sum(not comma.match(digits) for digits in marked)
+    commas = sum(not point.match(digits) for digits in marked)
+    if points or commas:
+        return ("," if commas > points else "."), None
+    doubtful = [digits for digits in marked if re.match(TWO_WAYS, digits)]
+    example = next((digits for digits in doubtful if "," in digits), None)
+    if example is None and separator == ";" and doubtful:
+        example = doubtful[0]
+    if example is None:
+        return ".", None
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    decimal = "," if separator == ";" and "," in example else "."
+    as_decimal, as_thousands = example.replace(",", "."), re.sub("[.,]", "", example)
+    chosen, other = (as_decimal, as_thousands) if decimal in example else (as_thousands, as_decimal)
+    return decimal, Note(
+        f"Numbers such as “{example}” can be read two ways. The decimal mark was taken to be "
+        f"“{decimal}”, which makes that {chosen}, not {other}.",
+        f"Use “{_OTHER[decimal]}” as the decimal mark",
+        {"decimal": _OTHER[decimal]},
+        prominent=True,
+    )
+
+
+def flatten(text: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
+    """The cells of some text columns, one a row: row, column, text."""
+    if not columns:
+        return WORDS.to_frame().drop("mark")
+    return pl.DataFrame(
+        {
+            "row": np.tile(np.arange(text.height, dtype=np.int64), len(columns)),
+            "column": np.repeat(np.array(columns, dtype=np.int64), text.height),
+            "text": pl.concat(text.get_columns(), rechunk=True),
+        }
+    )
+
+
+def fill_in(
+    header: Table, values: Floats, cells: pl.DataFrame, decimal: str, reading: Reading
+) -> Table:
+    """`header` with its rows: `values`, completed in place by reading the text `cells`."""
+    words = _read_cells(values, cells, decimal, reading) if len(cells) else WORDS.to_frame()
+    unusable = np.isinf(values)
+    if reading.missing_marks:
+        marks = flatten(pl.Series(reading.missing_marks).to_frame(), [0])
+        unusable |= np.isin(values, _numbers(marks, decimal, by_column=True))
+    if unusable.any():
+        rows, columns = np.nonzero(unusable)
+        text = pl.Series(values[rows, columns]).cast(pl.String).str.strip_suffix(".0")
+        lost = pl.DataFrame({"row": rows, "column": columns, "text": text, "mark": True}, WORDS)
+        words = pl.concat([words, lost])
+        values[rows, columns] = np.nan
+    return replace(header, values=values, words=words)
+
+
+def _read_cells(
+    values: Floats, cells: pl.DataFrame, decimal: str, reading: Reading
+) -> pl.DataFrame:
+    """Writes the cells' numbers into `values`, and returns the cells that are words."""
+    cells = cells.with_columns(pl.col("text").str.strip_chars()).filter(pl.col("text") != "")
+    numbers = _numbers(cells, decimal, by_column=reading.decimal is None)
+    values[cells["row"].to_numpy(), cells["column"].to_numpy()] = numbers
+    # Codes such as 007 and very long ones keep their text, which the number would not give back.
+    code = cells["text"].str.contains(r"^(?:0[0-9]+|[0-9]{16,})$").to_numpy()
+    return cells.filter(np.isnan(numbers) | code).with_columns(
+        mark=pl.col("text").str.contains(_MARK) | pl.col("text").is_in(list(reading.missing_marks))
+    )
+
+
+def _numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floats:
+    text = cells["text"]
+    plain = text if decimal == "." else text.str.replace(",", ".", literal=True)
+    numbers = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    # A column that holds the other mark is read whole, because its cells explain each other.
+    mixed = cells["column"].filter(text.str.contains(_OTHER[decimal], literal=True)).unique()
+    hard = np.isnan(numbers) | cells["column"].is_in(mixed.implode()).to_numpy()
+    hard &= text.str.contains(r"^[^a-zA-Z]*[0-9]|" + _UNIT).to_numpy()
+    if hard.any():
+        numbers[hard] = _dressed_numbers(cells.filter(hard), decimal, by_column)
+    return numbers
+
+
+def _dressed_numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floats:
+    def read_with(mark: str) -> pl.Expr:
+        digits = pl.col("4")
+        bare = digits.str.replace_all(rf"[{_OTHER[mark]}'’\s]", "")
+        number = bare.str.replace_many([",", "d", "D", "−"], [".", "e", "e", "-"])
+        return pl.when(digits.str.contains(_GRAMMAR[mark])).then(
+            number.cast(pl.Float64, strict=False)
+        )
+
+    usual, other = pl.col("usual"), pl.col("other")
+    only_other = (usual.is_null() & other.is_not_null()).any().over("column")
+    only_usual = (other.is_null() & usual.is_not_null()).any().over("column")
+    size = (
+        pl.when(only_other & ~only_usual & by_column)
+        .then(pl.coalesce(other, usual))
+        .otherwise(pl.coalesce(usual, other))
+    )
+    negative = pl.concat_str("1", "2", "3", "6").str.contains("[-−–(]")
+    return (
+        cells.lazy()
+        .select("column", pl.col("text").str.extract_groups(_DRESSED).struct.unnest())
+        .with_columns(usual=read_with(decimal), other=read_with(_OTHER[decimal]))
+        .select(
+            pl.when(pl.col("1").str.len_bytes() == pl.col("5").str.len_bytes()).then(
+                pl.when(negative).then(-size).otherwise(size)
+            )
+        )
+        .collect()
+        .to_series()
+        .to_numpy()
+    )

@@ -1,0 +1,69 @@
+"""Tables with samples in columns."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from pca_core._table import WORDS, Table, name_columns
+from pca_core.messages import Note, PCAError, listed
+
+
+def transposed(table: Table) -> Table:
+    """Rows become columns, named by the first column of text. The header becomes the row labels."""
+    numbers = (~np.isnan(table.values)).sum(axis=0)
+    worded = table.words.filter(~pl.col("mark"))["column"].to_numpy()
+    text = np.bincount(worded, minlength=len(table.names)) > numbers
+    filled = text | (numbers > 0)
+    if not filled.any():
+        raise PCAError("There is nothing to transpose: the table has no rows.")
+    has_header = len(table.unnamed) < len(table.names)
+    first = int(filled.argmax())
+    if has_header and _are_codes(table, first):
+        text[first] = True
+    samples = filled & ~text
+    naming = np.flatnonzero(text).tolist()
+    names = table.text(naming[0]).fill_null("").to_list() if naming else [""] * table.n_rows
+
+    words = table.words.filter(samples[table.words["column"].to_numpy()])
+    words = words.with_columns(
+        row=(np.cumsum(samples) - 1)[words["column"].to_numpy()], column=pl.col("row") + has_header
+    )
+    values = np.full((int(samples.sum()), table.n_rows + has_header), np.nan)
+    values[:, has_header:] = table.values.T[samples]
+    if has_header:
+        labels = [name for name, kept in zip(table.names, samples, strict=True) if kept]
+        rows = {"row": range(len(labels)), "column": 0, "text": labels, "mark": False}
+        words = pl.concat([pl.DataFrame(rows, WORDS), words])
+        names = ["Sample", *names]
+    result = name_columns(names)
+    notes = [Note("Transposed: each column of the file is a sample.", "Undo", {"transpose": False})]
+    if others := [table.names[j] for j in naming[1:]]:
+        notes.append(
+            Note(f"Left out {listed(others)}: text that describes variables, not samples.")
+        )
+    return replace(
+        table,
+        names=result.names,
+        unnamed=result.unnamed,
+        values=values,
+        words=words,
+        notes=(*table.notes, *notes, *result.notes),
+    )
+
+
+def _are_codes(table: Table, column: int) -> bool:
+    """Whether a leading column of numbers names the rows, as gene numbers or wavelengths do."""
+    name = table.names[column].lower()
+    values = table.values[:, column]
+    values = values[~np.isnan(values)]
+    if len(np.unique(values)) < len(values):
+        return False
+    steps = np.diff(values)
+    ordered = len(values) > 8 and bool((steps > 0).all() or (steps < 0).all())
+    return (
+        column in table.unnamed
+        or ordered
+        or any(w in name for w in ("gene", "probe", "_id", "entrez"))
+        or name == "id"
+    )

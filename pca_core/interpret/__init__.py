@@ -1,0 +1,57 @@
+"""What a fit means, as labelled pandas frames."""
+
+from pca_core.interpret._check import Check, check
+from pca_core.interpret._conventions import other_tools
+from pca_core.interpret._derivation import Derivation, derive
+from pca_core.interpret._outliers import Outliers, outliers, row_breakdown
+from pca_core.interpret._projection import Projection, project
+from pca_core.interpret._samples import (
+    associations,
+    group_outline,
+    sample_contributions,
+    sample_cos2,
+    scores,
+    thin,
+)
+from pca_core.interpret._spectrum import close_pairs, ratio_intervals, rules, variance_table
+from pca_core.interpret._variables import (
+    axes,
+    contributions,
+    correlations,
+    cos2,
+    describe,
+    loadings,
+    reconstruction_error,
+    varimax,
+)
+
+__all__ = [
+    "Check",
+    "Derivation",
+    "Outliers",
+    "Projection",
+    "associations",
+    "axes",
+    "check",
+    "close_pairs",
+    "contributions",
+    "correlations",
+    "cos2",
+    "derive",
+    "describe",
+    "group_outline",
+    "loadings",
+    "other_tools",
+    "outliers",
+    "project",
+    "ratio_intervals",
+    "reconstruction_error",
+    "row_breakdown",
+    "rules",
+    "sample_contributions",
+    "sample_cos2",
+    "scores",
+    "thin",
+    "variance_table",
+    "varimax",
+]

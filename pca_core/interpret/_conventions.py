@@ -1,0 +1,51 @@
+"""The same result, as other programs print it."""
+
+import numpy as np
+import pandas as pd
+
+from pca_core._decomposition import Decomposition
+
+
+def other_tools(result: Decomposition, component: int = 1) -> pd.DataFrame:
+    """One component's eigenvalue, first column's entry and first row's score, in each convention."""
+    n, i = result.n_samples, component - 1
+    variance, axis = result.explained_variance[i], result.components[i]
+    score = float(result.centre(result.rows()[:1])[0] @ axis)
+    more = n / (n - 1)
+    facto_sign = -1 if axis.sum() < 0 else 1
+    facto_variance = variance if result.scaled else variance / more
+    stretch = np.sqrt(more) if result.scaled else 1.0
+    loadings = (
+        "Prints loadings (axes × √λ), not axes, signed so that they sum to a positive number."
+    )
+    rows = {
+        "PCA Explorer": (
+            variance,
+            axis[0],
+            score,
+            "Divides by n − 1 throughout. Each axis has unit length, and its largest entry is positive.",
+        ),
+        "StandardScaler + scikit-learn" if result.scaled else "scikit-learn": (
+            variance * stretch**2,
+            axis[0],
+            score * stretch,
+            "StandardScaler divides by n, and PCA then by n − 1: λ is n/(n − 1) times larger, and "
+            "scores the root of that."
+            if result.scaled
+            else "The same conventions.",
+        ),
+        "R prcomp": (
+            variance,
+            axis[0],
+            score,
+            "The same numbers, but it prints √λ (sdev), and any axis may have the opposite sign.",
+        ),
+        "FactoMineR": (
+            facto_variance,
+            facto_sign * axis[0] * np.sqrt(facto_variance),
+            facto_sign * score * stretch,
+            f"Divides by n throughout: {'scores are larger' if result.scaled else 'λ is smaller'}. {loadings}",
+        ),
+    }
+    columns = pd.Index(["Eigenvalue λ", "First column's entry", "First row's score", "Why"])
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("Program")

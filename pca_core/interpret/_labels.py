@@ -1,0 +1,22 @@
+"""The row and column labels of the frames."""
+
+import pandas as pd
+import polars as pl
+
+from pca_core._decomposition import Decomposition, component_names
+
+
+def features(result: Decomposition) -> pd.Index:
+    names = result.feature_names or range(result.n_features)
+    return pd.Index(list(names), name="Column", tupleize_cols=False)
+
+
+def samples(result: Decomposition) -> pd.Index:
+    names = result.sample_names
+    if isinstance(names, pl.Series):
+        return pd.Index(names.to_pandas(), name=names.name)
+    return pd.RangeIndex(result.n_samples) if names is None else pd.Index(names)
+
+
+def components(count: int) -> pd.Index:
+    return pd.Index(component_names(count), name="Component")

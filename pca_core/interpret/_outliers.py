@@ -1,0 +1,104 @@
+"""Odd rows: far out within the kept components (T²), or far from them (Q)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pca_core._decomposition import Decomposition, is_frame
+from pca_core._threads import slices
+from pca_core.interpret._labels import features, samples
+from pca_core.messages import PCAError
+
+
+@dataclass(frozen=True, eq=False)
+class Outliers:
+    table: pd.DataFrame
+    """Each row's `T²` and `Q`, whether it is `Flagged`, and the larger of them `Over limit`."""
+    t2_limit: float
+    q_limit: float
+    """Infinite when the kept components leave nothing over."""
+    by_chance: float
+    """How many of this many clean rows would be flagged."""
+    approximate: bool
+    """Whether there are too few rows a column for the limits to hold their level."""
+
+
+def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) -> Outliers:
+    """Hotelling's T² and the Q residual of the fitted rows, or of new rows `X`."""
+    if not 1 <= k <= result.rank:
+        raise PCAError(
+            f"k is {k}, but must be from 1 to {result.rank}, the components with variance."
+        )
+    rows = result.rows() if X is None else result.matched(X)
+    axes = result.components[:k]
+    t2, q = np.empty(len(rows)), np.zeros(len(rows))
+    for part in slices(len(rows), max(8, 131_072 // result.n_features)):
+        centred = (rows[part] - result.mean) / result.scale
+        scores = centred @ axes.T
+        t2[part] = scores**2 @ (1 / result.explained_variance[:k])
+        if k < result.rank or X is not None:
+            centred -= scores @ axes
+            q[part] = np.einsum("ij,ij->i", centred, centred)
+    t2_limit, q_limit = (
+        _t2_limit(result, k, X is None, level),
+        _q_limit(result, k, X is None, level),
+    )
+    excess = np.maximum(t2 / t2_limit, q / q_limit)
+    index = samples(result) if X is None else X.index if is_frame(X) else None
+    columns = {"T²": t2, "Q": q, "Over limit": excess, "Flagged": excess > 1 + 1e-9}
+    tests = int(np.isfinite([t2_limit, q_limit]).sum())
+    chance = len(rows) * (1 - level**tests)
+    approximate = result.n_samples < 5 * result.n_features
+    return Outliers(pd.DataFrame(columns, index), t2_limit, q_limit, chance, approximate)
+
+
+def _t2_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float:
+    from scipy.special import betaincinv, fdtri
+
+    n = result.n_samples
+    if not fitted:
+        return float(k * (n + 1) * (n - 1) / (n * (n - k)) * fdtri(k, n - k, level))
+    if k >= n - 1:  # every row is then equally far out
+        return np.inf
+    return float((n - 1) ** 2 / n * betaincinv(k / 2, (n - k - 1) / 2, level))
+
+
+def _q_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float:
+    """From a distribution with Q's mean and variance."""
+    from scipy.special import betaincinv, gammaincinv
+
+    n, rest = result.n_samples, result.explained_variance[k:]
+    if k >= result.rank:
+        return np.inf
+    m, total = n - 1, rest.sum()
+    shares = rest / total
+    # Estimated eigenvalues are more spread than true ones, by 1/m in the sum of their squares.
+    second = max((shares**2).sum() - 1 / m, 1e-12)
+    if fitted:
+        # A fitted row cannot hold more than all of the residual, which makes Q a Beta variable.
+        size = max((m + 2) / (2 * m * second) * (m - 1) - 1, 1e-6)
+        return float(total * m**2 / n * betaincinv(size / m, size * (m - 1) / m, level))
+    # A new row also misses by the error in the fitted mean and axes, and the limit's own error.
+    free = m - k
+    mean = total * (n + 1) / n * m / free * (1 + k / free)
+    second = max((shares**2).sum() - 1 / free, 1 / (result.n_features - k)) * (1 + (2 + k) / free)
+    return float(mean * 2 * second * gammaincinv(1 / (2 * second), level))
+
+
+def row_breakdown(result: Decomposition, k: int, row: Any) -> pd.DataFrame:
+    """The columns behind one row's T² and Q. Each `Part` column sums to its statistic."""
+    values = np.asarray(row, dtype=np.float64)
+    centred = result.centre(values[None])[0]
+    axes = result.components[:k]
+    scores = axes @ centred
+    residual = centred - scores @ axes
+    columns = {
+        "Value": values,
+        "Mean": result.mean,
+        "Rebuilt": values - residual * result.scale,
+        "Part of T²": centred * ((scores / result.explained_variance[:k]) @ axes),
+        "Part of Q": residual**2,
+    }
+    return pd.DataFrame(columns, features(result))

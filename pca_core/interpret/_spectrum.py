@@ -1,0 +1,124 @@
+"""The spectrum: its table, rules of thumb for k, and how sure the ratios are."""
+
+import numpy as np
+import pandas as pd
+
+from pca_core._decomposition import Decomposition
+from pca_core._suggest import gavish_donoho, leading_run
+from pca_core._types import Floats, Ints
+from pca_core.interpret._labels import components
+from pca_core.messages import PCAError, report_progress
+
+_RESAMPLES = 300
+_GROUPS = 400
+_MOST_REFITTED_COLUMNS = 64
+
+
+def variance_table(result: Decomposition) -> pd.DataFrame:
+    columns = {
+        "Singular value": result.singular_values,
+        "Variance": result.explained_variance,
+        "Ratio": result.explained_variance_ratio,
+        "Cumulative ratio": result.cumulative_ratio,
+    }
+    return pd.DataFrame(columns, index=components(result.n_components))
+
+
+def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
+    """The k of each common rule, and the rule in a line."""
+    varying = int(result.varying.sum())
+    size = min(result.n_samples - 1, varying)
+    ratios = result.explained_variance_ratio[:size]
+    sticks = np.cumsum(1 / np.arange(size, 0, -1))[::-1] / size
+    sag = np.linspace(ratios[0], ratios[-1], size) - ratios
+    found = {
+        "Kaiser": (
+            leading_run(ratios > 1 / varying),
+            "Components with more variance than an average column. Keeps too many on large tables.",
+        ),
+        "Broken stick": (
+            leading_run(ratios > sticks),
+            "Components larger than the pieces of a stick broken at random. Tends to keep few.",
+        ),
+        "Elbow": (
+            max(int(sag.argmax()), 1),
+            "Components before the sharpest bend of the scree plot. Always finds one, even in noise.",
+        ),
+        "Gavish–Donoho": (
+            gavish_donoho(result).k,
+            "The best cut for rebuilding the table, if all columns have equal noise.",
+        ),
+        f"{target:.0%} of the variance": (
+            result.k_for(target),
+            "The fewest that reach the target. Suits compression; it does not tell signal from noise.",
+        ),
+    }
+    return pd.DataFrame.from_dict(found, orient="index", columns=pd.Index(["k", "About"]))
+
+
+def close_pairs(result: Decomposition, k: int) -> list[tuple[int, int]]:
+    """Neighbours, numbered from 1, whose sampling errors overlap (North's rule of thumb)."""
+    variance = result.explained_variance[: min(k + 1, result.rank)]
+    errors = (variance[:-1] + variance[1:]) * np.sqrt(2 / result.n_samples)
+    return [(i + 1, i + 2) for i in np.flatnonzero(-np.diff(variance) < errors).tolist()]
+
+
+def ratio_intervals(result: Decomposition, k: int | None = None) -> pd.DataFrame:
+    """95% bootstrap intervals for the first `k` ratios. Refused with under five rows a column."""
+    n, p, k = result.n_samples, result.n_features, result.checked_k(k)
+    if n < 5 * p:
+        raise PCAError(
+            f"Intervals need at least five rows for each column, and this table has {n:,} for {p:,}. "
+            "With fewer, the leading ratios are inflated and the intervals would miss the truth."
+        )
+    rng = np.random.default_rng(0)
+    # Resampling random groups of rows has the spread of resampling rows, for one pass over them.
+    groups = np.array_split(rng.permutation(n), min(n, _GROUPS))
+    weights = rng.multinomial(len(groups), np.full(len(groups), 1 / len(groups)), _RESAMPLES)
+    resample = _refitted if p <= _MOST_REFITTED_COLUMNS else _linearised
+    drawn = resample(result, groups, weights.astype(np.float64), k)
+    ratios = result.explained_variance_ratio[:k]
+    # Resampling repeats the bias of the estimate, so the draws are centred on the estimate.
+    low, high = np.quantile(drawn - drawn.mean(axis=0) + ratios, [0.025, 0.975], axis=0).clip(0, 1)
+    return pd.DataFrame({"Ratio": ratios, "Low": low, "High": high}, index=components(k))
+
+
+def _group_rows(result: Decomposition, groups: list[Ints], i: int) -> Floats:
+    report_progress("Resampling the rows", i / len(groups))
+    return result.centre(result.rows()[np.sort(groups[i])])
+
+
+def _refitted(result: Decomposition, groups: list[Ints], weights: Floats, k: int) -> Floats:
+    p = result.n_features
+    sums, products = np.empty((len(groups), p)), np.empty((len(groups), p, p))
+    for i in range(len(groups)):
+        rows = _group_rows(result, groups, i)
+        sums[i], products[i] = rows.sum(axis=0), rows.T @ rows
+    totals, counts = weights @ sums, weights @ [len(group) for group in groups]
+    drawn = np.tensordot(weights, products, 1)
+    drawn -= totals[:, :, None] * (totals / counts[:, None])[:, None, :]
+    if result.scaled:
+        squares = np.einsum("ijj->ij", drawn)
+        norms = np.sqrt(np.where(squares > 1e-9, squares, np.inf))
+        drawn /= norms[:, :, None] * norms[:, None, :]
+    values = np.linalg.eigvalsh(drawn)[:, ::-1]
+    return np.asarray(values[:, :k] / np.maximum(values.sum(axis=1, keepdims=True), 1e-300))
+
+
+def _linearised(result: Decomposition, groups: list[Ints], weights: Floats, k: int) -> Floats:
+    """With many columns, each group's first-order effect on the ratios stands in for a refit."""
+    axes, ratios = result.components[:k], result.explained_variance_ratio[:k]
+    total = result.explained_variance.sum()
+    # A row also raises what the variance is divided by: its columns' spreads, or the total.
+    divisor = (
+        result.explained_variance[:k] * axes.T**2
+        if result.scaled
+        else np.tile(ratios, (axes.shape[1], 1))
+    )
+    effects = np.empty((len(groups), k))
+    for i in range(len(groups)):
+        rows = _group_rows(result, groups, i)
+        effects[i] = ((rows @ axes.T) ** 2).sum(axis=0) - np.einsum(
+            "ij,ij->j", rows, rows
+        ) @ divisor
+    return np.asarray(ratios + weights @ effects / (total * (result.n_samples - 1)))
