@@ -12,6 +12,7 @@ from pca_core._preparing import Prepared, prepare
 from pca_core._reading import read
 from pca_core._suggest import Suggestion, suggest_k
 from pca_core._table import Table
+from pca_core._types import Floats
 from pca_core.limits import Limits
 from pca_core.messages import Note, PCAError
 from pca_core.settings import Preparation, Reading, Settings, View
@@ -19,6 +20,7 @@ from pca_core.settings import Preparation, Reading, Settings, View
 __all__ = [
     "Analysis",
     "Decomposition",
+    "Floats",
     "Limits",
     "Note",
     "PCAError",

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,11 @@ class Decomposition:
     def k_for(self, target: float) -> int:
         """The fewest components that keep at least `target` (0 to 1) of the variance."""
         return min(int(np.searchsorted(self.cumulative_ratio, target - 1e-12)) + 1, self.rank)
+
+    def flipped(self, numbers: Sequence[int]) -> "Decomposition":
+        """The same fit with these axes, numbered from 1, pointing the other way."""
+        signs = np.where(np.isin(np.arange(1, self.n_components + 1), numbers), -1.0, 1.0)
+        return replace(self, components=self.components * signs[:, None]) if numbers else self
 
     def rows(self) -> NDArray[Any]:
         """The fitted rows, or an error when there are none."""

@@ -60,7 +60,7 @@ def _laguerre_line(freedom: int, columns: int, draws: int, rng: np.random.Genera
     mean = columns / short
     if size < short:
         sound = max(1, int(0.12 * size**1.5 / short**0.5))
-        later = marchenko_pastur(short / long, 1 - (steps[sound:] + 0.1) / short) * mean
+        later = marchenko_pastur(short / long, 1 - (steps[sound:] - 0.5) / short) * mean
         line = np.concatenate([line[:sound], later])
     # Those are covariances. Correlations spread a little less: match the expected sum of squares.
     correlation = columns + columns * (columns - 1) / freedom

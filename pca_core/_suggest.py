@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pca_core._decomposition import Decomposition
+from pca_core._moments import shifted_blocks
 from pca_core._noise import (
     correlation_spectrum,
     gaussian_line,
@@ -60,7 +61,27 @@ def gavish_donoho(result: Decomposition) -> Suggestion:
         # Filling drains the noise from the later components and feeds it to the first ones.
         threshold /= (1 - result.filled.mean()) ** 2
         method += " It is raised to allow for the filled cells."
-    return _suggestion(result, "Gavish–Donoho threshold", method, np.full(short, threshold))
+    line = np.full(short, threshold)
+    if result.data is not None and _heavy_tailed(result):
+        above = min(leading_run(result.explained_variance[:short] > threshold), 50)
+        line[:above] = np.maximum(threshold, _reach_of_extremes(result, above))
+        method += " The tails are heavy, so a component must also outweigh any one row and column."
+    return _suggestion(result, "Gavish–Donoho threshold", method, line)
+
+
+def _reach_of_extremes(result: Decomposition, k: int) -> Floats:
+    """The variance in the heaviest row and column that each component had left to work with.
+
+    In noise with heavy tails a few extreme cells make a component, and it holds no more than that.
+    """
+    rows = result.transform(result.rows(), k) ** 2 / (result.n_samples - 1)
+    columns = result.components[:k].T ** 2 * result.explained_variance[:k]
+    blocks = shifted_blocks(result.rows(), result.mean)
+    row_totals = np.concatenate([np.einsum("ij,ij->i", b, b) for b in blocks]) / (len(rows) - 1)
+    reach = np.zeros(k)
+    for totals, taken in ((row_totals, rows), (result.column_variance, columns)):
+        reach += (totals[:, None] - np.cumsum(taken, axis=1) + taken).max(axis=0)
+    return reach
 
 
 def _parallel_analysis(result: Decomposition) -> Suggestion:

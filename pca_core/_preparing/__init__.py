@@ -1,5 +1,6 @@
 """From a Table to the complete matrix that is analysed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from pca_core._fit import fit_matrix
 from pca_core._preparing.columns import Columns, choose_columns
 from pca_core._preparing.filling import choose_rank, fill, highest_rank
 from pca_core._preparing.logarithm import Logarithm, offer_log
+from pca_core._preparing.names import Name
 from pca_core._preparing.orientation import offer_transpose
 from pca_core._preparing.profile import Profile
 from pca_core._table import Table, select_rows
@@ -40,6 +42,10 @@ class Prepared:
         return self.columns.features
 
     @cached_property
+    def filled_cells(self) -> int:
+        return 0 if self.filled is None else int(np.count_nonzero(self.filled))
+
+    @cached_property
     def row_numbers(self) -> Ints:
         return self.table.numbering()[self.rows]
 
@@ -59,10 +65,27 @@ class Prepared:
         """An annotation of the analysed rows: numbers if it has many distinct ones, else groups."""
         column = self.table.names.index(name)
         numbers = pl.Series(name, self.table.values[self.rows, column], nan_to_null=True)
-        coded = self.columns.others[column][1] in ("class code", "identifier", "text")
+        words = self.table.words.filter(pl.col("column") == column, ~pl.col("mark"))
+        coded = len(words) > 1 or any(map(Name.of(name).suggests, ("group", "identifier")))
         if not coded and numbers.n_unique() > 12:
             return numbers
         return self.table.text(column).gather(self.rows)
+
+    def extract(self, extras: Sequence[str]) -> Table:
+        """The analysed cells, before logarithms and filling, then the named other columns.
+
+        Nothing else of the file is in it: no other row or column, and no stray text.
+        """
+        table, width = self.table, len(self.features)
+        chosen = [table.names.index(name) for name in extras]
+        moved = pl.col("column").replace_strict(chosen, range(width, width + len(chosen)))
+        words = table.words.filter(pl.col("column").is_in(chosen))
+        words = words.with_columns(moved.cast(pl.Int64)) if chosen else words
+        values = np.hstack([self.columns.matrix(table), table.values[:, chosen]])
+        keep = np.zeros(table.n_rows, dtype=bool)
+        keep[self.rows] = True
+        whole = Table((*self.features, *extras), values, words, row_numbers=self.row_numbers)
+        return whole.keep_rows(keep)
 
     def fit(self) -> Decomposition:
         result = fit_matrix(self.matrix, self.scale, self.features)

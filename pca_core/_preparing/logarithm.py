@@ -33,15 +33,19 @@ class Logarithm:
         logged = np.log2(shifted, out=np.full_like(shifted, np.nan), where=shifted > 0)
         return np.where(np.isnan(self.shift), values, logged)
 
-    def note(self, names: tuple[str, ...]) -> Note:
-        text = "Took base-2 logarithms."
+    def describe(self, names: tuple[str, ...]) -> str:
+        text = "Values were replaced by their base-2 logarithms."
         if shifted := int((self.shift > 0).sum()):
             ones = (self.shift[self.shift > 0] == 1).all()
             added = "1" if ones else "half the column's smallest positive value"
             text += f" Zero has no logarithm, so {added} was first added in {counted(shifted, 'column')}."
         if negative := [names[j] for j in np.flatnonzero(np.isnan(self.shift))]:
-            text += f" Left as they are, because they have negative values: {listed(negative)}."
-        return Note(text, "Undo", {"log": False}, prominent=bool(negative))
+            text += f" Columns with negative values were left as they are: {listed(negative)}."
+        return text
+
+    def note(self, names: tuple[str, ...]) -> Note:
+        partly = bool(np.isnan(self.shift).any())
+        return Note(self.describe(names), "Undo", {"log": False}, prominent=partly)
 
 
 def offer_log(values: Floats) -> list[Note]:

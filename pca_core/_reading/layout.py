@@ -9,7 +9,7 @@ from pca_core._reading.dialect import Dialect, Record, guess_dialect, lines_of
 from pca_core._reading.numbers import Kind, digits_of, guess_decimal, kind_of
 from pca_core._table import Table, name_columns
 from pca_core.messages import Note, PCAError, counted, listed, shortened
-from pca_core.settings import SEPARATORS, Reading
+from pca_core.settings import Reading
 
 _COLUMNS_JUDGED = 120
 
@@ -267,8 +267,7 @@ def _names(header: _Row | None, body: list[_Row], fields: int, dialect: Dialect)
     elif len(names) < used or (dialect.spaced and len(names) > used > 0):
         raise PCAError(
             f"The header on line {header.line} has {counted(len(names), 'name')}, but the rows have "
-            f"{counted(used, 'cell')} when split at {SEPARATORS[dialect.separator]}"
-            f"{'' if dialect.spaced else 's'}. If that character also stands inside names or "
+            f"{counted(used, 'cell')} when split at “{dialect.separator}”. If that character also stands inside names or "
             "numbers, save the file with tabs or semicolons; or choose the separator or header row."
         )
     return names + [""] * (fields - len(names))

@@ -16,7 +16,7 @@ from pca_core._reading.layout import Layout, find_layout
 from pca_core._table import Table
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
-from pca_core.settings import Reading
+from pca_core.settings import SEPARATORS, Reading
 
 Opener: TypeAlias = Callable[[], IO[bytes]]
 
@@ -51,6 +51,8 @@ def text_parts(
     decimal: str | None = None,
 ) -> list[TextPart]:
     """`spool` keeps a copy of a file that must be rewritten before it can be cut into lines."""
+    if reading.separator not in (None, *SEPARATORS) and len(str(reading.separator).encode()) != 1:
+        raise PCAError(f"The separator must be one plain character, not “{reading.separator}”.")
     head = _head(source)
     encoding = named = reading.encoding or _encoding_of(head)
     text = _as_utf8(head, encoding)

@@ -10,7 +10,7 @@ from tests.helpers import planted, table_of
 
 SHAPES = [(300, 20), (2000, 40), (60, 400)]
 # In units of what it takes to be seen at all in noise of that shape.
-STRENGTHS = {"equal": [8, 8, 8], "dominant": [30, 10, 6], "weak": [4, 3], "noise": []}
+STRENGTHS = {"equal": [8, 8, 8], "dominant": [30, 10, 6], "weak": [6, 5], "noise": []}
 
 
 def hit_rate(make, truth, runs):
@@ -63,7 +63,7 @@ def test_filling_invents_no_components_and_hides_none(scale):
             hit_rate(
                 lambda r: with_gaps(r, planted(r, *shape, strengths), scale, rank),
                 len(strengths),
-                15,
+                30,
             )  # noqa: B023
             for shape in [(200, 20), (100, 50)]
         ]

@@ -1,0 +1,5 @@
+"""The dashboard: `streamlit run app.py`."""
+
+from pca_app.page import main
+
+main()

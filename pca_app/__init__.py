@@ -1,0 +1,1 @@
+"""The page, its figures, share links, downloads and the command line."""

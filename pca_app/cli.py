@@ -1,0 +1,115 @@
+"""The `pca-explorer` command. Imports wait until they are needed, because they are most of its time."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    fitting = words[:1] == ["fit"]
+    options = (
+        _fit_parser().parse_intermixed_args(words[1:])
+        if fitting
+        else _page_parser().parse_args(words)
+    )
+
+    from pca_core import PCAError
+
+    try:
+        if fitting:
+            from pca_app.terminal import run_fit
+
+            run_fit(options)
+        else:
+            from pca_app.launcher import launch
+
+            launch(options)
+    except PCAError as error:
+        print(f"pca-explorer: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a cell could steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def _page_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pca-explorer",
+        description="Opens the PCA dashboard on this computer.",
+        epilog="For results in the terminal, see: pca-explorer fit --help",
+    )
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a table or a saved analysis"
+    )
+    parser.add_argument(
+        "--port", type=_positive, metavar="N", help="default: the first free one from 8501"
+    )
+    parser.add_argument("--max-upload", type=_positive, metavar="MB", help="default: 500")
+    return parser
+
+
+def _fit_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pca-explorer fit", description="Prints the principal components of a table."
+    )
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="files or globs with the same columns")
+    add("-k", type=_positive, metavar="N", help="components to keep (default: the suggestion)")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--out", type=Path, metavar="DIR", help="write tables, a report, a script and the analysis")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+    add = parser.add_argument_group("preparing").add_argument
+    add("--no-scale", dest="scale", action="store_false", help="centre, but do not standardise")
+    add("--log", action="store_true", help="take logarithms first")
+    add(
+        "--missing", choices=["auto", "drop", "impute"], default="auto", help="what to do with gaps"
+    )
+    add(
+        "--fill-rank",
+        type=_whole,
+        metavar="N",
+        help="the rank of the fill (default: cross-validated)",
+    )
+    add(
+        "--columns",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="analyse only these; repeatable",
+    )
+    add("--exclude", action="append", default=[], metavar="NAME", help="leave this out; repeatable")
+    add("--keep-codes", action="store_true", help="read values such as -999 as data")
+
+    add = parser.add_argument_group("reading (guessed unless given)").add_argument
+    add("--transpose", action="store_true", help="the samples are in columns")
+    add("--na", action="append", default=[], metavar="TEXT", help="also means missing; repeatable")
+    add("--separator", metavar="CHARACTER", help="one character, or: tab, spaces")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--header-row", type=_whole, metavar="N", help="the header's line; 0 for none")
+    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--keep-footer", action="store_true", help="read totals and notes at the end as data")
+    return parser
+
+
+def _whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number, not {text!r}")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if _whole(text) == 0:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)

@@ -1,0 +1,99 @@
+"""The result tables, as CSV and as a workbook. Text in them never becomes a formula."""
+
+import io
+from collections.abc import Callable
+
+import pandas as pd
+import polars as pl
+import xlsxwriter
+
+from pca_app.findings import Findings
+from pca_core import component_names, interpret
+from pca_core.messages import report_progress
+
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
+# A spreadsheet runs a cell that starts like this, unless it is only a signed number.
+_FORMULA, _NUMBER = r"^\s*[=+\-@\t\r]", r"^[-+][0-9.]+([eE][-+]?[0-9]+)?$"
+
+
+def table_makers(findings: Findings) -> dict[str, Callable[[], pl.DataFrame]]:
+    """The variance of every component; axes, loadings and scores of the kept ones."""
+    k = findings.k
+    makers = {
+        "Variance": lambda: _flat(interpret.variance_table(findings.result)),
+        "Axes": lambda: _flat(interpret.axes(findings.result, k)),
+        "Loadings": lambda: _flat(interpret.loadings(findings.result, k)),
+    }
+    if findings.view.varimax:
+        makers["Varimax"] = lambda: _flat(interpret.varimax(findings.result, k))
+    return makers | ({"Scores": lambda: _scores(findings)} if findings.analysis.prepared else {})
+
+
+def _flat(frame: pd.DataFrame) -> pl.DataFrame:
+    return pl.from_pandas(frame.reset_index())
+
+
+def _scores(findings: Findings) -> pl.DataFrame:
+    result, prepared = findings.result, findings.analysis.prepared
+    assert prepared is not None
+    names = component_names(findings.k)
+    scores = pl.DataFrame(result.transform(result.rows(), findings.k), names, orient="row")
+    taken, labels = set(names), []
+    for column in (prepared.labels, *map(prepared.annotation, prepared.annotation_names)):
+        name = column.name
+        while name in taken:
+            name += " (label)"
+        taken.add(name)
+        labels.append(column.rename(name))
+    return pl.DataFrame([*labels, *scores])
+
+
+def _inert(text: pl.Series) -> pl.Series:
+    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return ("'" + text).zip_with(risky.fill_null(False), text).rename(text.name)
+
+
+def csv_bytes(table: pl.DataFrame) -> bytes:
+    """With a byte-order mark, without which Excel garbles accents."""
+    out = io.BytesIO()
+    # The names are written as a row of data, because making them inert can make two alike.
+    names = _inert(pl.Series(table.columns)).to_frame().transpose()
+    names.write_csv(out, include_header=False, include_bom=True)
+    safe = pl.DataFrame([_inert(c) if c.dtype == pl.String else c for c in table])
+    safe.write_csv(out, include_header=False)
+    return out.getvalue()
+
+
+def as_csv(make: Callable[[], pl.DataFrame]) -> bytes:
+    return csv_bytes(make())
+
+
+def workbook(findings: Findings) -> bytes:
+    out = io.BytesIO()
+    options = {"constant_memory": True}
+    with xlsxwriter.Workbook(out, options) as book:
+        bold = book.add_format({"bold": True})
+        for name, make in table_makers(findings).items():
+            table = make()
+            sheet = book.add_worksheet(name)
+            if table.height > _EXCEL_ROWS or table.width > _EXCEL_COLUMNS:
+                sheet.write_string(
+                    0, 0, "This table is larger than a sheet can be. Use its CSV file."
+                )
+                continue
+            sheet.freeze_panes(1, 1)
+            sheet.set_column(0, 0, 24)
+            sheet.set_column(1, table.width, 15)
+            for column, heading in enumerate(table.columns):
+                sheet.write_string(0, column, heading, bold)
+            # Typed calls, because `write` takes text such as {=A1} for a formula.
+            writers = [
+                sheet.write_number if t.is_numeric() else sheet.write_string for t in table.dtypes
+            ]
+            for row, cells in enumerate(table.iter_rows(), 1):
+                if row % 5000 == 0:
+                    report_progress("Writing the workbook", row / table.height)
+                for column, cell in enumerate(cells):
+                    if cell is not None:
+                        writers[column](row, column, cell)
+    return out.getvalue()

@@ -1,0 +1,90 @@
+"""An analysis under a view: what the page, the terminal and the report all say about it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pca_core import Analysis, Decomposition, Suggestion, View
+from pca_core.messages import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    name: str
+    analysis: Analysis
+    chosen: View
+    """The view as the user left it, perhaps on other data; `view` is what applies here."""
+    suggestion: Suggestion | None
+    """None while it is being worked out."""
+
+    @cached_property
+    def view(self) -> View:
+        """The chosen view, with every open choice made and every number within range."""
+        chosen, result, prepared = self.chosen, self.analysis.result, self.analysis.prepared
+        count = result.n_components
+        k = chosen.k or (self.suggestion.k if self.suggestion else 2)
+        if chosen.target is not None:
+            k = result.k_for(chosen.target)
+        names = prepared.annotation_names if prepared else []
+        colour = chosen.colour if chosen.colour in ("", *names) else next(iter(names), "")
+        return replace(
+            chosen,
+            k=max(1, min(k, count)),
+            x=min(chosen.x, count),
+            y=min(chosen.y, count),
+            z=chosen.z if chosen.z and chosen.z <= count else None,
+            flipped=tuple(number for number in chosen.flipped if number <= count),
+            colour=colour,
+        )
+
+    @property
+    def k(self) -> int:
+        return self.view.k or 1
+
+    @cached_property
+    def result(self) -> Decomposition:
+        """The fit, with the axes that the user flipped."""
+        return self.analysis.result.flipped(self.view.flipped)
+
+    @property
+    def headline(self) -> str:
+        result, k = self.analysis.result, self.k
+        share = percent(result.cumulative_ratio[k - 1])
+        keep = "keeps" if k == 1 else "keep"
+        return (
+            f"{k:,} of {counted(result.n_components, 'component')} {keep} {share} of the variance"
+        )
+
+    @property
+    def facts(self) -> list[str]:
+        analysis, result = self.analysis, self.analysis.result
+        logged = "log-transformed and " if analysis.prepared and analysis.prepared.logarithm else ""
+        how = "standardised" if result.scaled else "centred only"
+        shape = f"{counted(result.n_samples, 'row')} × {counted(result.n_features, 'column')}"
+        counts = (
+            (analysis.n_rows - result.n_samples, "row", "left out"),
+            (len(analysis.left_out), "column", "left out"),
+            (analysis.prepared.filled_cells if analysis.prepared else 0, "cell", "filled"),
+        )
+        return [
+            f"{shape}, {logged}{how}",
+            *(f"{counted(n, what)} {fate}" for n, what, fate in counts if n),
+        ]
+
+    @property
+    def advice(self) -> str:
+        if self.suggestion is None:
+            return "Measuring the noise…"
+        if (k := self.suggestion.k) == 0:
+            return "No component stands above noise"
+        return f"Suggested: {k:,} {'stands' if k == 1 else 'stand'} above noise"
+
+
+def percent(share: float) -> str:
+    """To one decimal, but never a false 100%."""
+    return "over 99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def quick_to_check(result: Decomposition) -> bool:
+    """Whether scikit-learn's full SVD takes well under a second."""
+    cells = result.n_samples * result.n_features
+    return result.data is not None and cells <= 1_000_000 and cells * result.n_components <= 3e8

@@ -1,0 +1,1 @@
+"""Share links, stored shares and saved analyses."""

@@ -1,0 +1,143 @@
+"""Shares too large for a link, kept in a folder or at any fsspec URL.
+
+A share is one file, named by the hash of its token and by its expiry. The token is in turn the
+hash of the creator's key. So a listing opens no share, and a token deletes none.
+"""
+
+import hashlib
+import logging
+import os
+import re
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from pca_core import PCAError
+from pca_core.limits import MB
+
+_NAME = re.compile(r"([0-9a-f]{32})-(\d+)\.(share|part)")
+_WRITE_SECONDS = 3600
+_quota_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    token: str
+    """Opens the share."""
+    key: str
+    """Deletes it."""
+    expires: int
+
+
+@dataclass(frozen=True)
+class _Entry:
+    path: str
+    name: str
+    expires: int
+    size: int
+
+
+def _hashed(text: str) -> str:
+    """128 bits."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, url: str, most_bytes: int, days: int) -> None:
+        self.most_bytes, self.days = most_bytes, days
+        with _reachable():
+            self._fs, self._root = fsspec.url_to_fs(url)
+        self.is_local = isinstance(self._fs, LocalFileSystem)
+
+    def put(self, archive: bytes) -> Receipt:
+        key = secrets.token_hex(16)
+        receipt = Receipt(_hashed(key), key, int(time.time()) + self.days * 86_400)
+        with _quota_lock, _reachable():
+            used = sum(entry.size for entry in self.sweep())
+            if used + len(archive) > self.most_bytes:
+                raise PCAError(
+                    f"This server's share store is full: the share needs {len(archive) / MB:.1f} MB, "
+                    f"and {used / MB:.1f} of {self.most_bytes / MB:.0f} MB are taken. Existing links "
+                    "still work. Download the report instead, or try again when some have expired."
+                )
+            self._write(_hashed(receipt.token), receipt.expires, archive)
+        return receipt
+
+    def get(self, token: str) -> tuple[bytes, int]:
+        """The archive and its expiry."""
+        with _reachable():
+            entry = self._find(token)
+            return self._fs.cat_file(entry.path), entry.expires
+
+    def delete(self, key: str) -> None:
+        with _reachable():
+            self._fs.rm_file(self._find(_hashed(key)).path)
+
+    def sweep(self) -> list[_Entry]:
+        """Removes expired shares and abandoned writes, and lists what is left."""
+        self._fs.invalidate_cache()
+        try:
+            listing = self._fs.ls(self._root, detail=True)
+        except FileNotFoundError:
+            return []
+        live = []
+        for info in listing:
+            if not (match := _NAME.fullmatch(info["name"].rpartition("/")[2])):
+                continue  # not ours
+            if int(match[2]) > time.time():
+                name = match[1] if match[3] == "share" else ""
+                live.append(_Entry(info["name"], name, int(match[2]), info["size"]))
+            else:
+                with suppress(FileNotFoundError):
+                    self._fs.rm_file(info["name"])
+        return live
+
+    def _find(self, token: str) -> _Entry:
+        name = _hashed(token)
+        for entry in self.sweep():
+            if entry.name == name:
+                return entry
+        raise PCAError(
+            "This share is not here. It has expired or was deleted, or the link is incomplete. "
+            "Ask for a new link."
+        )
+
+    def _write(self, name: str, expires: int, archive: bytes) -> None:
+        """The share appears whole or not at all. A write that dies leaves a part, which expires."""
+        part = f"{self._root}/{name}-{int(time.time()) + _WRITE_SECONDS}.part"
+        try:
+            if self.is_local:
+                Path(self._root).mkdir(0o700, parents=True, exist_ok=True)
+                with Path(part).open("wb") as file:
+                    file.write(archive)
+                    file.flush()
+                    os.fsync(file.fileno())
+            else:
+                self._fs.pipe_file(part, archive)
+            self._fs.mv(part, f"{self._root}/{name}-{expires}.share")
+        except OSError:
+            with suppress(OSError):
+                self._fs.rm_file(part)
+            raise
+
+
+@contextmanager
+def _reachable() -> Iterator[None]:
+    """Each fsspec backend has errors of its own, and they name paths that visitors must not see."""
+    try:
+        yield
+    except PCAError:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).exception("The share store failed")
+        raise PCAError(
+            "The server could not use its share store, which may be full or out of reach. No "
+            "share was changed. Try again later, or download the report instead."
+        ) from error

@@ -1,0 +1,174 @@
+"""`pca-explorer fit`: from options to an analysis, and from that to text and files."""
+
+import glob
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pca_core
+from pca_app.cli import printable
+from pca_app.config import load_config
+from pca_app.findings import Findings, quick_to_check
+from pca_core import Note, PCAError, Settings
+from pca_core.messages import progress_to, report_progress
+from pca_core.settings import SEPARATORS
+
+_PRINTED = 20
+_SAME_NAME = (
+    "k", "scale", "log", "missing", "fill_rank", "keep_codes", "transpose", "decimal", "header_row",
+    "encoding", "sheet", "keep_footer",
+)  # fmt: skip
+
+
+def run_fit(options: Namespace) -> None:
+    settings, files = _settings(options), _expand(options.files)
+    with ExitStack() as stack:
+        stack.enter_context(_progress_bar())
+        if options.scheduler:
+            stack.enter_context(_cluster(options.scheduler))
+        analysis = pca_core.analyse_files(
+            files,
+            settings,
+            load_config().limits,
+            keep_rows=options.out is not None,
+            on_cluster=bool(options.scheduler),
+        )
+        analysis.result.checked_k(options.k)
+        name = ", ".join(Path(file).name for file in options.files[:3])
+        findings = Findings(name, analysis, settings.view, pca_core.suggest_k(analysis.result))
+        if options.out:
+            _write(findings, options.out, files)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    print(json.dumps(_as_json(findings)) if options.json else _as_text(findings))
+
+
+def _settings(options: Namespace) -> Settings:
+    separator = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t"}
+    return Settings().changed(
+        **{name: getattr(options, name) for name in _SAME_NAME},
+        separator=separator.get(options.separator, options.separator),
+        missing_marks=tuple(options.na),
+        columns=tuple(options.columns),
+        roles=tuple((name, "left out") for name in options.exclude),
+    )
+
+
+def _expand(patterns: list[str]) -> list[str]:
+    """A pattern that matches nothing stays, to be named in the error."""
+    found = (
+        [p] if Path(p).exists() else sorted(glob.glob(p, recursive=True)) or [p] for p in patterns
+    )  # noqa: PTH207
+    return list(dict.fromkeys(file for files in found for file in files))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    """On a terminal, and only once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        total=1.0, delay=1, leave=False, miniters=0, bar_format="{desc} {bar:30} {elapsed}"
+    ) as bar:
+
+        def show(what: str, share: float) -> None:
+            bar.set_description_str(what, refresh=False)
+            bar.update(share - bar.n)
+
+        with progress_to(show):
+            yield
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise PCAError('--scheduler needs Dask. Install it with: pip install ".[dask]"') from error
+    try:
+        client = Client(address, timeout=10)
+        client.wait_for_workers(1, timeout=30)
+    except (OSError, ValueError) as error:
+        raise PCAError(f"No Dask scheduler with a worker answers at {address}.") from error
+    with client:
+        yield
+
+
+def _write(findings: Findings, folder: Path, inputs: list[str]) -> None:
+    from pca_app.exports import exports
+    from pca_core import interpret
+
+    result = findings.analysis.result
+    files = exports(findings, lambda: interpret.check(result) if quick_to_check(result) else None)
+    sources = {Path(file).resolve() for file in inputs}
+    if clash := [name for name in files if (folder / name).resolve() in sources]:
+        raise PCAError(
+            f"Writing to {folder} would overwrite the input {clash[0]}. Choose another folder."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for done, (name, export) in enumerate(files.items()):
+            report_progress(f"Writing {name}", done / len(files))
+            (folder / name).write_bytes(export.make())
+    except OSError as error:
+        raise PCAError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def _as_json(findings: Findings) -> dict[str, Any]:
+    analysis, result = findings.analysis, findings.result
+    spectrum = (
+        "singular_values",
+        "explained_variance",
+        "explained_variance_ratio",
+        "cumulative_ratio",
+    )
+    return {
+        "n_rows": analysis.n_rows,
+        "n_samples": result.n_samples,
+        "features": analysis.features,
+        "left_out": analysis.left_out,
+        "scaled": result.scaled,
+        "notes": list(map(_with_option, analysis.notes)),
+        "suggested_k": findings.suggestion.k if findings.suggestion else None,
+        "k": findings.k,
+        **{name: getattr(result, name).tolist() for name in spectrum},
+    }
+
+
+def _with_option(note: Note) -> str:
+    """The note, and the option that makes the other choice."""
+    if len(note.changes) != 1 or not note.changes.keys() <= set(_SAME_NAME):
+        return note.text
+    ((name, value),) = note.changes.items()
+    if value is False:
+        return note.text
+    option = f"--{name.replace('_', '-')}{'' if value is True else f' {value}'}"
+    return f"{note.text} ({note.action}: {'omit --no-scale' if name == 'scale' else option})"
+
+
+def _as_text(findings: Findings) -> str:
+    result, k = findings.result, findings.k
+    rule = f" ({findings.suggestion.rule})" if findings.suggestion else ""
+    lines = [findings.headline, " · ".join(findings.facts), findings.advice + rule, ""]
+    lines.append(f"{'':8}{'Singular value':>16}{'Variance':>14}{'Ratio':>9}{'Cumulative':>12}")
+    shown = min(result.n_components, max(_PRINTED, k))
+    for i in range(shown):
+        lines.append(
+            f"{f'PC{i + 1}':8}{result.singular_values[i]:16.6g}{result.explained_variance[i]:14.6g}"
+            f"{result.explained_variance_ratio[i]:9.4f}{result.cumulative_ratio[i]:12.4f}"
+            f"{'  kept' if i < k else ''}"
+        )
+    if shown < result.n_components:
+        lines.append(f"… and {result.n_components - shown:,} more; --json gives all")
+    if notes := findings.analysis.notes:
+        lines += [
+            "",
+            *(f"{'!' if n.prominent else '-'} {printable(_with_option(n))}" for n in notes),
+        ]
+    return "\n".join(lines)
