@@ -19,6 +19,10 @@ class Config:
     store_bytes: int
     share_days: int
 
+    @property
+    def store_is_local(self) -> bool:
+        return self.store_url.partition("://")[0] in (self.store_url, "file", "local", "memory")
+
 
 def load_config(upload_mb: int = LOCAL_UPLOAD_MB) -> Config:
     """The upload limit says how large the host is, so the other limits default to multiples of it."""

@@ -61,7 +61,7 @@ def _expand(patterns: list[str]) -> list[str]:
     """A pattern that matches nothing stays, to be named in the error."""
     found = (
         [p] if Path(p).exists() else sorted(glob.glob(p, recursive=True)) or [p] for p in patterns
-    )  # noqa: PTH207
+    )
     return list(dict.fromkeys(file for files in found for file in files))
 
 

@@ -10,6 +10,7 @@ from pca_core._files import analyse_files
 from pca_core._fit import fit
 from pca_core._preparing import Prepared, prepare
 from pca_core._reading import read
+from pca_core._reading.sheets import sheet_names
 from pca_core._suggest import Suggestion, suggest_k
 from pca_core._table import Table
 from pca_core._types import Floats
@@ -37,5 +38,6 @@ __all__ = [
     "fit",
     "prepare",
     "read",
+    "sheet_names",
     "suggest_k",
 ]

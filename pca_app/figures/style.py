@@ -13,7 +13,12 @@ BLUE, ORANGE, RED, GREY = "#1683C4", "#E69F00", "#D55E00", "#8A97A5"
 PALE = "rgba(138,151,165,0.4)"
 COLOURS = [BLUE, ORANGE, "#009E73", "#CC79A7", "#56B4E9", RED, "#B5A900", GREY]
 SYMBOLS = ["circle", "square", "diamond", "cross", "x"]
-DIVERGING = [[0, RED], [0.5, "rgba(138,151,165,0.08)"], [1, BLUE]]
+# Translucent, so that the page's own text colour stays readable on it, light or dark.
+DIVERGING = [
+    [0, "rgba(213,94,0,0.7)"],
+    [0.5, "rgba(138,151,165,0.08)"],
+    [1, "rgba(22,131,196,0.7)"],
+]
 
 CONFIG = {
     "displaylogo": False,

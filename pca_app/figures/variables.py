@@ -58,7 +58,14 @@ def heatmap(
     }
     rows_axis = _named_rows(table.index) | {"autorange": False, "range": [len(table) - 0.5, -0.5]}
     columns_axis = {"fixedrange": True, "automargin": True, "range": [-0.5, table.shape[1] - 0.5]}
-    return figure(title, [trace, labels], 80 + 26 * len(table), yaxis=rows_axis, xaxis=columns_axis)
+    return figure(
+        title,
+        [trace, labels],
+        84 + 26 * len(table),
+        margin={"l": 8, "r": 12, "t": 40, "b": 44},
+        yaxis=rows_axis,
+        xaxis=columns_axis,
+    )
 
 
 def correlation_circle(findings: Findings) -> go.Figure:

@@ -179,5 +179,5 @@ class Judge:
             return False
         in_blocks = profile.rises[j] + profile.falls[j] <= high - low
         if unnamed:
-            return bool(in_blocks or j in (0, len(self.head.names) - 1) and high - low <= 3)
+            return bool(in_blocks or (j in (0, len(self.head.names) - 1) and high - low <= 3))
         return bool(in_blocks and high - low <= 3 and self.head.names[j].lower() == "y")

@@ -259,7 +259,7 @@ def _names(header: _Row | None, body: list[_Row], fields: int, dialect: Dialect)
     if header is None:
         return [""] * fields
     names = header.cells
-    if names[0] == "#" and len(names) > fields or names[0].startswith("# "):
+    if (names[0] == "#" and len(names) > fields) or names[0].startswith("# "):
         names = _uncommented(names)
     used = max((_used(row.cells) for row in body), default=0)
     if len(names) == used - 1 and _are_row_names([row.cells[0] for row in body]):

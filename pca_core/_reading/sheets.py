@@ -7,10 +7,16 @@ import zipfile
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from pca_core._reading.numbers import TWO_WAYS, digits_of
-from pca_core.limits import Limits
+from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError, listed
 
 
@@ -33,6 +39,16 @@ def sheet_as_csv(data: bytes, wanted: str | None, limits: Limits) -> tuple[bytes
         writer.writerow(map(_text, row))
         limits.check_unpacked(out.tell())  # one stored string can fill any number of cells
     return out.getvalue().encode(), sheet.name, names
+
+
+def sheet_names(data: bytes) -> list[str]:
+    """The sheets of a workbook; none for any other file, or one too large to open unchecked."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            small = sum(member.file_size for member in archive.infolist()) < 50 * MB
+        return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names if small else []
+    except (CalamineError, zipfile.BadZipFile):
+        return []
 
 
 def _numbers_in(sheet: CalamineSheet) -> float:

@@ -64,7 +64,7 @@ def test_filling_invents_no_components_and_hides_none(scale):
                 lambda r: with_gaps(r, planted(r, *shape, strengths), scale, rank),
                 len(strengths),
                 30,
-            )  # noqa: B023
+            )
             for shape in [(200, 20), (100, 50)]
         ]
         assert np.mean(rates) >= 0.9, (strengths, rank, rates)

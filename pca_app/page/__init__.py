@@ -1,0 +1,26 @@
+"""The dashboard."""
+
+import streamlit as st
+
+from pca_app.page import address, sidebar, summary, tabs, text
+from pca_app.page.session import session
+from pca_app.page.waiting import watch_background, working
+
+
+def main() -> None:
+    st.set_page_config("PCA Explorer", layout="wide", initial_sidebar_state=290)
+    text.stylesheet()
+    state = session()
+    state.watching = True  # as it will be, if need be, when this run ends
+    address.follow(state)
+    with st.container(key="messages"), working("Reading and decomposing"):
+        state.settle()
+        if state.error:
+            text.problem(state.error, "The last result that worked is shown below.")
+        address.offer_deletion()
+    summary.draw()
+    # Drawing the uploader copies the upload, so the charts go first.
+    with st.sidebar:
+        sidebar.draw(state)
+    tabs.draw()
+    watch_background()

@@ -1,0 +1,118 @@
+"""The Share menu."""
+
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from pca_app.findings import Findings
+from pca_app.page import address, text
+from pca_app.page.host import host
+from pca_app.page.session import Session
+from pca_app.page.waiting import working
+from pca_app.sharing import links
+from pca_core import PCAError
+from pca_core.messages import counted
+
+_MAY_FIT_CELLS = 100_000
+_INLINE = "Inside the link"
+_STORED = "Stored on the server"
+
+
+def draw(state: Session, findings: Findings) -> None:
+    base = address.base_url()
+    public = address.public_archive(state, findings)
+    if public and (link := links.inline_link(base, public)):
+        text.show(
+            "This link opens the same data, settings, k and view. The address bar holds it too."
+        )
+        _copyable(link)
+    else:
+        _private(state, findings, base)
+    _receipts(state, base)
+    if links.is_loopback(base):
+        text.quiet(
+            "Links from this address work only on this computer. To send one to others, host the "
+            "app (docs/hosting.md), or send the report from Download."
+        )
+
+
+def _copyable(link: str) -> None:
+    st.code(link, language=None)
+
+
+def _private(state: Session, findings: Findings, base: str) -> None:
+    result, prepared = findings.analysis.result, findings.analysis.prepared
+    columns = counted(result.n_features, "analysed column")
+    extras: list[str] = []
+    if prepared is None:
+        text.show(
+            f"Anyone with the link can see the names, means, spreads and axes of the {columns}."
+        )
+    else:
+        text.show(
+            f"Anyone with the link can see the names and every value of the {columns}, for "
+            f"{counted(result.n_samples, 'row')}. Nothing is shared until you create it."
+        )
+        labels = [prepared.labels.name] if prepared.columns.with_role("row label") else []
+        if optional := [*labels, *prepared.annotation_names]:
+            colour = findings.view.colour
+            extras = st.multiselect(
+                "Also include (these may name people)",
+                optional,
+                [colour] if colour else [],
+                format_func=lambda name: f"{name} (row labels)" if name in labels else name,
+                placeholder="No labels or annotations",
+            )
+
+    def archive() -> bytes:
+        return links.pack_findings(findings, state.settings, extras)
+
+    cells = result.n_features * (result.n_samples if prepared else result.n_components)
+    inline = links.inline_link(base, archive()) if cells <= _MAY_FIT_CELLS else None
+    kind = (
+        st.radio("Where the data goes", [_INLINE, _STORED], horizontal=True) if inline else _STORED
+    )
+    text.quiet(_promise(kind, too_large=inline is None))
+    if not st.button("Create link", type="primary"):
+        return
+    if inline and kind == _INLINE:
+        _copyable(inline)
+        return
+    try:
+        with working("Storing the share"):
+            state.receipts.append(host().store.put(archive()))
+    except PCAError as error:
+        text.problem(str(error))
+
+
+def _promise(kind: str, too_large: bool) -> str:
+    if kind == _INLINE:
+        return (
+            "Such a link needs nothing on the server. It never expires and cannot be revoked, and "
+            "the data lands in browser histories and the host's logs."
+        )
+    config = host().config
+    where = (
+        "on this server's disk, and is lost sooner if the host wipes that disk, as free hosts do"
+        if config.store_is_local
+        else "in this server's remote store, where it outlasts restarts"
+    )
+    return (
+        f"{'This table is too large to travel in a link. ' if too_large else ''}"
+        f"It is kept for {counted(config.share_days, 'day')} {where}. You can delete it at any time."
+    )
+
+
+def _receipts(state: Session, base: str) -> None:
+    for receipt in state.receipts[::-1]:
+        with st.container(border=True):
+            until = datetime.fromtimestamp(receipt.expires, UTC)
+            text.show(f"Link to send. It expires on {until:%d %B %Y, %H:%M} UTC.", "strong")
+            _copyable(links.link(base, share=receipt.token))
+            text.quiet("Keep this one to yourself. It deletes the share:")
+            _copyable(links.link(base, delete=receipt.key))
+            if st.button("Delete now", key=f"delete-{receipt.token}") and address.delete(
+                receipt.key
+            ):
+                state.receipts.remove(receipt)
+                st.rerun()

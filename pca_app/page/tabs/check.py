@@ -1,0 +1,71 @@
+"""The Check tab: the spectrum, and the same numbers from scikit-learn."""
+
+import streamlit as st
+
+from pca_app.findings import Findings
+from pca_app.page import text
+from pca_app.page.session import Session
+from pca_app.page.tabs import tables
+from pca_core import interpret
+from pca_core.interpret import Check
+
+
+def draw(state: Session, findings: Findings) -> None:
+    result = findings.analysis.result
+    left, right = st.columns([5, 7], gap="medium")
+    with left:
+        text.show("Every component", "strong")
+        tables.show(interpret.variance_table(result), digits=5, rows=10)
+    with right:
+        result.rows()
+        check = state.check(findings.analysis)
+        if check:
+            _comparison(check)
+        elif state.checking(findings.analysis):
+            text.show("Checking against scikit-learn…", "strong")
+        else:
+            text.show("Not checked against scikit-learn", "strong")
+            text.quiet(
+                "Its exact solver is slow on a table this large. The page stays usable meanwhile."
+            )
+            st.button("Run the check", type="primary", on_click=_run, args=(state,))
+    if (
+        tools := st.expander("Why does my other tool differ?", key="tools", on_change="rerun")
+    ).open:
+        with tools:
+            shown = interpret.other_tools(findings.result)
+            text.quiet("The first component, as each program prints it for the same prepared data.")
+            tables.show(shown.drop(columns="Why"), digits=5)
+            for program, why in shown["Why"].items():
+                text.show(f"{program}: {why}")
+
+
+def _run(state: Session) -> None:
+    state.check_wanted = state.key()
+    st.rerun()
+
+
+def _comparison(check: Check) -> None:
+    text.show(check.summary, "strong")
+    options = [*check.tables, "Default solver"]
+    marks = {name: "✗ " if name in check.failed else "✓ " for name in check.tables}
+    name = st.selectbox(
+        "Compare",
+        options,
+        1,
+        lambda n: marks.get(n, "") + n,
+        label_visibility="collapsed",
+        key="compared",
+    )
+    tables.show(check.tables.get(name, check.default), digits=12)
+    if name in check.entries:
+        text.quiet(
+            "Each row above shows the entry that differs most, after signs are aligned. The first entries:"
+        )
+        tables.show(check.entries[name], digits=10)
+    text.show(check.default_verdict)
+    text.quiet(
+        'The reference is PCA(svd_solver="full") on the same prepared data, in float64. The '
+        "tolerance is one part in a billion plus the reference's own rounding, which grows with the "
+        "first singular value and with the columns' offsets."
+    )

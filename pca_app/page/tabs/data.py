@@ -1,0 +1,89 @@
+"""The Data tab: every decision with its undo, the columns' roles, and the table as it was read."""
+
+from itertools import islice
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from pca_app.findings import Findings
+from pca_app.page import text
+from pca_app.page.session import Session
+from pca_app.page.widgets import change, note_row, synced
+from pca_core import Prepared, Table
+from pca_core.messages import counted
+from pca_core.settings import Role
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _LISTED = 100, 40, 200
+
+
+def draw(state: Session, findings: Findings) -> None:
+    analysis, prepared = findings.analysis, findings.analysis.prepared
+    left, right = st.columns([5, 4], gap="large")
+    with left, st.container(gap=None):
+        text.show("Decisions", "strong")
+        for index, note in enumerate(analysis.notes):
+            note_row(note, f"note-{index}")
+        if not analysis.notes:
+            text.quiet("None: every row and column is analysed as it stands.")
+    if prepared is None:
+        analysis.result.rows()
+        return
+    with left:
+        if prepared.fill_rank is not None:
+            rank = synced("fill_rank", prepared.fill_rank, lambda value: change(fill_rank=value))
+            st.number_input("Rank of the fill", 0, max(50, prepared.fill_rank), width=160, **rank)
+    with right:
+        _roles(state, prepared)
+    table = prepared.table
+    cut = table.n_rows > _PREVIEW_ROWS or len(table.names) > _PREVIEW_COLUMNS
+    shape = f"{counted(table.n_rows, 'row')} × {counted(len(table.names), 'column')}"
+    text.show(
+        f"The table as read: {shape}{', of which this is the start' if cut else ''}", "strong"
+    )
+    st.dataframe(
+        state.cached("preview", lambda: _preview(table)), placeholder="", row_height=30, height=340
+    )
+
+
+def _preview(table: Table) -> pd.DataFrame:
+    head = table.head(_PREVIEW_ROWS)
+    cells = {name: head.text(j).to_list() for j, name in enumerate(table.names[:_PREVIEW_COLUMNS])}
+    return pd.DataFrame(cells, table.numbering()[:_PREVIEW_ROWS], dtype="str")
+
+
+def _roles(state: Session, prepared: Prepared) -> None:
+    columns = prepared.columns
+    text.show("Roles: click one to change it", "strong")
+    order, wanted = range(len(columns.names)), ""
+    if len(order) > _LISTED:
+        hint = f"Find among {len(order):,} columns"
+        wanted = st.text_input(
+            "Find", placeholder=hint, label_visibility="collapsed", key="find"
+        ).lower()
+    matching = (j for j in order if j not in columns.unseen and wanted in columns.names[j].lower())
+    rows = [
+        (columns.names[j], *columns.others.get(j, ("measurement", "")))
+        for j in islice(matching, _LISTED)
+    ]
+    key = f"roles-{hash(state.key(wanted, state.error))}"
+
+    def apply() -> None:
+        edits = st.session_state[key]["edited_rows"].items()
+        chosen = dict(state.settings.preparation.roles) | {
+            rows[int(i)][0]: edit["Role"] for i, edit in edits
+        }
+        change(roles=tuple(chosen.items()))
+
+    st.data_editor(
+        pd.DataFrame(rows, columns=pd.Index(["Column", "Role", "Why"])),
+        column_config={
+            "Role": st.column_config.SelectboxColumn(options=get_args(Role), required=True)
+        },
+        disabled=["Column", "Why"],
+        hide_index=True,
+        row_height=30,
+        height=38 + 30 * min(len(rows), 9),
+        key=key,
+        on_change=apply,
+    )

@@ -1,0 +1,58 @@
+"""The How many? tab."""
+
+import streamlit as st
+
+from pca_app.findings import Findings
+from pca_app.page import text
+from pca_app.page.session import Session
+from pca_app.page.tabs import tables
+from pca_app.page.widgets import change
+from pca_core import PCAError, interpret
+
+_MOST_INTERVALS = 12
+
+
+def draw(state: Session, findings: Findings) -> None:
+    result, suggestion = findings.analysis.result, findings.suggestion
+    left, right = st.columns([3, 2], gap="large")
+    with left, st.container(gap=None):
+        rules = interpret.rules(result, findings.view.target or 0.9)
+        rows = list(zip(rules.index, rules["k"], rules["About"], strict=True))
+        if suggestion:
+            rows = [row for row in rows if row[0] not in suggestion.rule]
+            rows.insert(0, (f"{suggestion.rule} (suggested)", suggestion.k, suggestion.method))
+        for index, (name, k, about) in enumerate(rows):
+            with st.container(
+                horizontal=True, vertical_alignment="center", key=f"note-rule-{index}", wrap=False
+            ):
+                with st.container(gap=None):
+                    text.show(name, "strong")
+                    text.quiet(about)
+                label = "None" if k == 0 else f"✓ k = {k}" if k == findings.k else f"Use k = {k}"
+                use = {"k": int(k), "target": None}
+                st.button(
+                    label,
+                    f"rule-{index}",
+                    on_click=change,
+                    kwargs=use,
+                    disabled=k in (0, findings.k),
+                    width=110,
+                )
+    with right:
+        text.show("How sure are the ratios?", "strong")
+        count = min(_MOST_INTERVALS, result.rank)
+        try:
+            tables.show(state.cached("intervals", lambda: interpret.ratio_intervals(result, count)))
+            text.quiet(
+                "95% bootstrap intervals: where another sample of as many rows would put each ratio."
+            )
+        except PCAError as error:
+            text.quiet(str(error))
+        if pairs := interpret.close_pairs(result, findings.k):
+            named = ", ".join(f"PC{a} and PC{b}" for a, b in pairs[:3]) + (
+                ", and more" if len(pairs) > 3 else ""
+            )
+            cut = " Your k falls between such a pair." if pairs[-1][0] == findings.k else ""
+            text.show(
+                f"Too close to be read one by one: {named}. Another sample could mix or swap them.{cut}"
+            )

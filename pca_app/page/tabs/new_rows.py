@@ -1,0 +1,68 @@
+"""The Samples tab's view of a second file on the fitted axes."""
+
+from dataclasses import replace
+
+import polars as pl
+import streamlit as st
+
+import pca_core
+from pca_app.exports.tables import csv_bytes
+from pca_app.figures import samples
+from pca_app.findings import Findings
+from pca_app.page import text
+from pca_app.page.host import host
+from pca_app.page.session import Session
+from pca_app.page.tabs.outliers import tally
+from pca_app.page.widgets import chart
+from pca_app.sources import file_source
+from pca_core import Reading, interpret
+
+
+def draw(state: Session, findings: Findings) -> None:
+    result = findings.result
+    result.rows()
+    upload = st.file_uploader(
+        "Another table with the same column names. It is placed on these axes without changing them, "
+        "and is never shared.",
+        key="second",
+    )
+    if upload is None:
+        return
+    file, first = file_source(upload.name, upload.getvalue()), state.settings.reading
+    # The second file has a layout of its own, but its cells mean the same.
+    reading = replace(
+        Reading(),
+        transpose=first.transpose,
+        missing_marks=first.missing_marks,
+        decimal=first.decimal,
+    )
+
+    def project() -> interpret.Projection:
+        table = pca_core.read(file.data, reading, host().config.limits)
+        found = interpret.project(findings.analysis, table, state.settings.preparation.keep_codes)
+        return replace(
+            found, notes=(*(note for note in table.notes if note.prominent), *found.notes)
+        )
+
+    projection = state.cached(("projection", file.digest), project)
+    rows = projection.rows
+    found = interpret.outliers(result, min(findings.k, result.rank), rows)
+    tally(found, "new row")
+    for note in projection.notes:
+        text.quiet(note.text)
+    left, right = st.columns(2, gap="large")
+    for column, plot, key in (
+        (left, samples.score_plot(findings, rows), "new-scores"),
+        (right, samples.outlier_map(found), "new-outliers"),
+    ):
+        with column:
+            chart(plot.figure, key)
+            text.quiet(plot.caption)
+
+    def scores() -> bytes:
+        table = result.transform(rows, findings.k).assign(
+            **{n: found.table[n].to_numpy() for n in found.table}
+        )
+        return csv_bytes(pl.from_pandas(table.rename_axis("Row").reset_index()))
+
+    st.download_button("New rows' scores (CSV)", scores, "new-scores.csv", on_click="ignore")
