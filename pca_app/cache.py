@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from cachetools import TTLCache
@@ -91,8 +91,7 @@ class Cache:
             return None
         with self._lock:
             self._jobs.pop(key, None)
-        value = job.result()
-        return value
+        return cast("Value", job.result())
 
     def progress(self, key: Hashable) -> float | None:
         """The share done of work that is still going on."""

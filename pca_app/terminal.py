@@ -59,10 +59,11 @@ def _settings(options: Namespace) -> Settings:
 
 def _expand(patterns: list[str]) -> list[str]:
     """A pattern that matches nothing stays, to be named in the error."""
-    found = (
-        [p] if Path(p).exists() else sorted(glob.glob(p, recursive=True)) or [p] for p in patterns
-    )
-    return list(dict.fromkeys(file for files in found for file in files))
+    files = []
+    for pattern in patterns:
+        matches = [] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+        files += sorted(matches) or [pattern]
+    return list(dict.fromkeys(files))
 
 
 @contextmanager

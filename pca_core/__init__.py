@@ -13,7 +13,7 @@ from pca_core._reading import read
 from pca_core._reading.sheets import sheet_names
 from pca_core._suggest import Suggestion, suggest_k
 from pca_core._table import Table
-from pca_core._types import Floats
+from pca_core._types import Floats, Ints, Mask
 from pca_core.limits import Limits
 from pca_core.messages import Note, PCAError
 from pca_core.settings import Preparation, Reading, Settings, View
@@ -22,7 +22,9 @@ __all__ = [
     "Analysis",
     "Decomposition",
     "Floats",
+    "Ints",
     "Limits",
+    "Mask",
     "Note",
     "PCAError",
     "Preparation",

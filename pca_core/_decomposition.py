@@ -54,12 +54,12 @@ class Decomposition:
 
     @cached_property
     def explained_variance_ratio(self) -> Floats:
-        return self.explained_variance / self.explained_variance.sum()
+        return self.explained_variance / float(self.explained_variance.sum())
 
     @cached_property
     def cumulative_ratio(self) -> Floats:
         running = np.cumsum(self.explained_variance)
-        return np.divide(running, running[-1])
+        return running / float(running[-1])
 
     @cached_property
     def column_variance(self) -> Floats:
@@ -160,7 +160,7 @@ def as_matrix(X: Any) -> NDArray[Any]:
             )
         X = X.to_numpy(dtype=np.float64)
     elif np.ma.isMaskedArray(X):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     try:
         values = np.asarray(X)
         if values.dtype.kind == "O":
@@ -187,6 +187,6 @@ def refuse_non_finite(values: NDArray[Any], names: Sequence[Hashable] | None) ->
 
 def columns_at(where: Mask, names: Sequence[Hashable] | None) -> str:
     """Words for the chosen columns: by name, or else by position from 0."""
-    positions = np.flatnonzero(where)
-    labels = positions.tolist() if names is None else [names[i] for i in positions]
+    positions = np.flatnonzero(where).tolist()
+    labels = positions if names is None else [names[i] for i in positions]
     return f"column{'s' if len(labels) > 1 else ''} {listed(labels)}"

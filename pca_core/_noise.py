@@ -17,7 +17,7 @@ def _percentile(spectra: Floats) -> Floats:
 
 
 def _spectra(products: Floats) -> Floats:
-    return np.linalg.eigvalsh(products)[..., ::-1]
+    return np.asarray(np.linalg.eigvalsh(products)[..., ::-1], dtype=np.float64)
 
 
 @lru_cache(maxsize=64)

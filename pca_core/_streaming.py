@@ -21,7 +21,7 @@ from pca_core._preparing.columns import Columns, choose_columns
 from pca_core._preparing.profile import Profile
 from pca_core._reading import format_of, readable, undamaged
 from pca_core._reading.frames import ParquetPart, parquet_parts
-from pca_core._reading.text import Opener, TextPart, text_parts
+from pca_core._reading.text import Opener, TextPart, file_opener, text_parts
 from pca_core._rows import dask_total
 from pca_core._table import Table, select_rows
 from pca_core._threads import overlapped, single_threaded_blas
@@ -126,7 +126,7 @@ def _survey(names: tuple[str, ...], columns: Columns | None, part: Part) -> _Sur
 
 def _complete_rows(values: Floats) -> tuple[Floats, Mask]:
     gaps = np.isnan(values)
-    return (select_rows(values, ~gaps.any(axis=1)) if gaps.any() else values), gaps
+    return (select_rows(values, np.asarray(~gaps.any(axis=1))) if gaps.any() else values), gaps
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ def _local_total(parts: Sequence[Part], measure: Callable[[Part], Sum]) -> Sum:
 
 
 def _parts(path: Path, reading: Reading, spool: Callable[[IO[bytes]], Opener]) -> Sequence[Part]:
-    source: Opener = partial(path.open, "rb")
+    source = file_opener(path)
     with readable(path), source() as file:
         kind = format_of(file.read(8))
     with undamaged(kind):
@@ -172,7 +172,7 @@ def _parts(path: Path, reading: Reading, spool: Callable[[IO[bytes]], Opener]) -
 def _spool(folder: Path, file: IO[bytes]) -> Opener:
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
         shutil.copyfileobj(file, copy)
-    return partial(Path(copy.name).open, "rb")
+    return file_opener(Path(copy.name))
 
 
 def _refuse_to_spool(_: IO[bytes]) -> Opener:

@@ -21,7 +21,7 @@ from pca_app.figures.style import (
     plain,
 )
 from pca_app.findings import Findings
-from pca_core import Floats, interpret
+from pca_core import Floats, Ints, interpret
 from pca_core.interpret import Outliers
 
 MOST_POINTS = 3_000
@@ -61,7 +61,7 @@ def _thinning(drawn: int, total: int) -> str:
     )
 
 
-def _groups(annotation: pl.Series) -> tuple[list[str], "np.typing.NDArray[np.intp]"]:
+def _groups(annotation: pl.Series) -> tuple[list[str], Ints]:
     """The largest groups by name, with the rest as one; and each row's group."""
     cells = annotation.fill_null("(blank)").rename("group")
     largest = cells.value_counts().sort("count", "group", descending=[True, False])["group"]
@@ -80,7 +80,7 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
     names, codes = _groups(annotation) if annotation is not None and grouped else ([], None)
     drawn = interpret.thin(points, MOST_POINTS, codes)
     labels = result.sample_names.gather(drawn).to_numpy()
-    marker = {
+    marker: Trace = {
         "size": (7 if len(drawn) < 600 else 4) * (0.6 if view.z else 1),
         "opacity": 0.8,
         "color": BLUE,

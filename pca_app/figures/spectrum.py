@@ -7,17 +7,18 @@ import plotly.graph_objects as go
 
 from pca_app.figures.style import BLUE, GREY, PALE, RED, axis, figure
 from pca_app.findings import Findings, percent
+from pca_core import Ints
 
 HEIGHT = 330
 _MOST_BARS = 64
 _HOVER = "PC%{x}: %{y:.3~%}<extra></extra>"
 
 
-def _numbers(count: int, k: int) -> "np.typing.NDArray[np.int64]":
+def _numbers(count: int, k: int) -> Ints:
     """The components to draw: all, or for a logarithmic axis, ever fewer of the later ones."""
     if count <= _MOST_BARS:
         return np.arange(1, count + 1)
-    return np.union1d(np.geomspace(1, count, 150).round(), [k]).astype(np.int64)
+    return np.union1d(np.geomspace(1, count, 150).round(), [k]).astype(np.intp)
 
 
 def _x_axis(title: str, count: int) -> dict[str, Any]:
@@ -78,13 +79,13 @@ def cumulative(findings: Findings) -> go.Figure:
     count = result.n_components
     x = _numbers(count, k)
     y, kept = result.cumulative_ratio[x - 1], result.cumulative_ratio[k - 1]
-    curve = {
+    curve: dict[str, Any] = {
         "type": "scatter",
         "mode": "lines+markers" if count <= 30 else "lines",
         "hovertemplate": "%{x} components: %{y:.1%}<extra></extra>",
     }
     late = (np.log(k) / np.log(count) if count > _MOST_BARS else k / count) > 0.7
-    traces = [
+    traces: list[dict[str, Any]] = [
         curve | {"x": x[x >= k], "y": y[x >= k], "line": {"color": GREY, "width": 1.5}},
         curve | {"x": x[x <= k], "y": y[x <= k], "line": {"color": BLUE, "width": 3}},
         {

@@ -43,14 +43,21 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
 
 def figure(title: str, traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
     base = {
-        "title": {"text": title, "x": 0, "xref": "container", "y": 1, "yanchor": "top",
-                  "pad": {"t": 8, "l": 2}, "font": {"size": 15}},
+        "title": {
+            "text": title,
+            "x": 0,
+            "xref": "container",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 8, "l": 2},
+            "font": {"size": 15},
+        },
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 40, "b": 8},
         "showlegend": False,
         # An empty template leaves the colours of text and grid to the page's theme.
         "template": {},
-    }  # fmt: skip
+    }
     return go.Figure(traces, base | layout)
 
 

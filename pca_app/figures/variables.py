@@ -17,8 +17,15 @@ MOST_COLUMNS, MOST_COMPONENTS = 20, 10
 def _named_rows(names: "pd.Index[Any]") -> dict[str, Any]:
     """Rows by position, so that names that look like numbers or dates stay names."""
     text = [plain(name, 24) for name in names]
-    return {"tickvals": list(range(len(text))), "ticktext": text, "autorange": "reversed", "automargin": True,
-            "showgrid": False, "zeroline": False, "fixedrange": True}  # fmt: skip
+    return {
+        "tickvals": list(range(len(text))),
+        "ticktext": text,
+        "autorange": "reversed",
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+    }
 
 
 def heatmap(

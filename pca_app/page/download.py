@@ -21,10 +21,14 @@ def draw(state: Session, findings: Findings) -> None:
 
     with st.container(horizontal=True, gap="xsmall"):
         for name, export in exports(findings, check).items():
-            kind = "primary" if name == "report.html" else "secondary"
             st.download_button(
-                export.label, export.make, name, on_click="ignore", type=kind, width=170
-            )  # type: ignore[arg-type]
+                export.label,
+                export.make,
+                name,
+                on_click="ignore",
+                type="primary" if name == "report.html" else "secondary",
+                width=170,
+            )
     text.quiet(f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}.")
     script = (files("pca_app") / "page" / "save_charts.js").read_text(encoding="utf-8")
     st.html(

@@ -62,9 +62,12 @@ def _switch(state: Session, mode: str) -> None:
 def _examples(state: Session) -> None:
     name = state.source if isinstance(state.source, str) else FIRST_EXAMPLE
     st.selectbox(
-        "Example", list(EXAMPLES), format_func=lambda n: EXAMPLES[n].title, label_visibility="collapsed",
+        "Example",
+        list(EXAMPLES),
+        format_func=lambda n: EXAMPLES[n].title,
+        label_visibility="collapsed",
         **synced("example", name, state.open),
-    )  # fmt: skip
+    )
     text.quiet(f"{EXAMPLES[name].about} {EXAMPLES[name].credit}")
 
 
@@ -88,10 +91,10 @@ def _upload(state: Session) -> None:
     if isinstance(source, File) and not is_archive(source.data):
         prepared = None if state.rejected else state.analysis().prepared
         with st.expander("How the file is read", expanded=bool(state.rejected)):
-            _reading(state, settings.reading, prepared.table if prepared else None)
+            _reading(state, source, settings.reading, prepared.table if prepared else None)
 
 
-def _reading(state: Session, reading: Reading, table: Table | None) -> None:
+def _reading(state: Session, file: File, reading: Reading, table: Table | None) -> None:
     guesses = table.guesses if table else None
 
     def choose(label: str, name: str, options: dict[Any, str]) -> None:
@@ -100,22 +103,33 @@ def _reading(state: Session, reading: Reading, table: Table | None) -> None:
             return  # it does not apply to this kind of file
         shown = guess if table else getattr(reading, name)
         st.selectbox(
-            label, list(options), None, lambda value: options[value], placeholder="Automatic",
-            **synced(name, shown if shown in options else None, lambda value: state.edit(**{name: value})),
-        )  # fmt: skip
+            label,
+            list(options),
+            None,
+            lambda value: options[value],
+            placeholder="Automatic",
+            **synced(
+                name, shown if shown in options else None, lambda value: state.edit(**{name: value})
+            ),
+        )
 
-    if table and table.sheets:
-        choose("Sheet", "sheet", {name: name for name in table.sheets})
-    elif table is None and isinstance(source := state.editing[0], File):
-        if names := sheet_names(source.data):
-            choose("Sheet", "sheet", {name: name for name in names})
+    if sheets := table.sheets if table else sheet_names(file.data):
+        choose("Sheet", "sheet", {name: name for name in sheets})
     choose("Separator", "separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()})
     choose("Decimal mark", "decimal", {".": "Point (1,234.5)", ",": "Comma (1.234,5)"})
     if guesses or table is None:
         st.number_input(
-            "Header on line (0 for none)", 0, 400, None, placeholder="Automatic",
-            **synced("header_row", (guesses or reading).header_row, lambda line: state.edit(header_row=line)),
-        )  # fmt: skip
+            "Header on line (0 for none)",
+            0,
+            400,
+            None,
+            placeholder="Automatic",
+            **synced(
+                "header_row",
+                (guesses or reading).header_row,
+                lambda line: state.edit(header_row=line),
+            ),
+        )
     choose("Encoding", "encoding", _ENCODINGS)
 
     def set_marks(marks: str) -> None:

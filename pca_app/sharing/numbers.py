@@ -6,7 +6,7 @@ are zero, and like bytes of all cells are laid side by side.
 
 import numpy as np
 
-from pca_core import Floats
+from pca_core import Floats, Mask
 
 _RAW = 255
 _MOST_DECIMALS = 9
@@ -27,7 +27,7 @@ def encode(values: Floats) -> bytes:
     return decimals.tobytes() + cells.reshape(-1).view(np.uint8).reshape(-1, 8).T.tobytes()
 
 
-def _exact(columns: Floats, places: int) -> "np.typing.NDArray[np.bool_]":
+def _exact(columns: Floats, places: int) -> Mask:
     small = np.where(np.abs(columns) < 1e14 / 10**places, columns, 0)
     same = np.rint(small * 10.0**places) / 10.0**places == columns
     return np.asarray((same | np.isnan(columns)).all(axis=1))

@@ -142,7 +142,7 @@ def _role_notes(columns: Columns, profile: Profile, choices: Preparation) -> lis
 def _gap_notes(columns: Columns, profile: Profile, coded: Ints) -> list[Note]:
     notes = []
     odd = profile.words + profile.marks
-    if where := [j for j in columns.measured[odd[columns.measured] > 0].tolist()]:
+    if where := columns.measured[odd[columns.measured] > 0].tolist():
         examples = dict.fromkeys(profile.examples[j] for j in where)
         notes.append(
             Note(

@@ -37,7 +37,7 @@ class Judge:
         text = (profile.words > np.maximum(1, profile.numbers // 4)) | (profile.words > 0) & (
             present < 2
         )
-        for j in np.flatnonzero(text & (profile.numbers > profile.words)):
+        for j in np.flatnonzero(text & (profile.numbers > profile.words)).tolist():
             text[j] = (
                 self.head.words.filter(pl.col("column") == j, ~pl.col("mark"))["text"].n_unique()
                 > 2

@@ -17,7 +17,7 @@ from python_calamine import CalamineError
 
 from pca_core._reading.frames import read_npy, read_parquet
 from pca_core._reading.sheets import sheet_as_csv
-from pca_core._reading.text import Opener, TextPart, spool_to_memory, text_parts
+from pca_core._reading.text import Opener, TextPart, file_opener, spool_to_memory, text_parts
 from pca_core._reading.transposing import transposed
 from pca_core._table import Table, stack
 from pca_core._threads import overlapped
@@ -52,7 +52,7 @@ def read(
     if isinstance(source, bytes):
         opener = _opener(source)
     else:
-        opener = partial(Path(source).open, "rb")
+        opener = file_opener(Path(source))
         with readable(path := Path(source)), path.open("rb") as file:
             if file.seekable():
                 limits.check_unpacked(file.seek(0, 2))
@@ -127,7 +127,7 @@ def _unpacked(opener: Opener, limits: Limits) -> Opener:
 def _read_workbook(data: bytes, reading: Reading, limits: Limits) -> Table:
     text, sheet, sheets = sheet_as_csv(data, reading.sheet, limits)
     reading = replace(reading, encoding="utf_8")
-    table = _read_text(_opener(text), replace(reading, separator=","), limits, ".")
+    table = _read_text(_opener(text), replace(reading, separator=","), limits)
     if len(table.names) == 1:  # whole lines of a CSV file, pasted into one column
         lines = "\n".join([table.names[0], *table.text(0).fill_null("")])
         split = _read_text(_opener(lines.encode()), reading, limits) if len(table.words) else table
@@ -138,10 +138,8 @@ def _read_workbook(data: bytes, reading: Reading, limits: Limits) -> Table:
     return replace(table, guesses=guesses, sheets=tuple(sheets))
 
 
-def _read_text(
-    source: Opener, reading: Reading, limits: Limits, decimal: str | None = None
-) -> Table:
-    parts = text_parts(source, reading, limits, spool_to_memory, decimal)
+def _read_text(source: Opener, reading: Reading, limits: Limits) -> Table:
+    parts = text_parts(source, reading, limits, spool_to_memory)
     return stack(list(overlapped(TextPart.table, parts, "Reading the file")))
 
 

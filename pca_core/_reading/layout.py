@@ -52,7 +52,7 @@ def is_comment(cell: str) -> bool:
     return cell.startswith(("#", "//")) and kind_of(cell) is Kind.WORD
 
 
-def find_layout(head: bytes, reading: Reading, decimal: str | None = None) -> Layout:
+def find_layout(head: bytes, reading: Reading) -> Layout:
     lines = lines_of(head)
     dialect = guess_dialect(lines, reading.separator)
     rows = [_Row(line, cells) for line, cells in dialect.records(lines) if any(cells)]
@@ -85,7 +85,7 @@ def find_layout(head: bytes, reading: Reading, decimal: str | None = None) -> La
 
     table = name_columns(_names(header, body, fields, dialect))
     notes = _notes(header, above, labels, numeric)
-    decimal = reading.decimal or decimal
+    decimal: str | None = reading.decimal
     if decimal is None:
         spread = below[len(labels) :: max(1, len(below) * len(numeric) // 1500)]
         decimal, doubt = guess_decimal(
@@ -130,14 +130,13 @@ def _body(rows: list[_Row]) -> list[_Row]:
 
 
 def _first_data_row(rows: list[_Row], numeric: list[int], fields: int) -> int:
-    for index, row in enumerate(rows):
+    def is_data(row: _Row) -> bool:
         mostly_numbers = 2 * row.count(Kind.NUMBER, numeric) > len(numeric)
         whole = len(row.cells) >= fields - 1 and row.count(Kind.BLANK, numeric) == 0
         gappy = len(row.cells) >= fields and row.count(Kind.WORD, numeric) == 0
-        if mostly_numbers and (whole or gappy) and not (row.comment and 0 in numeric):
-            break
-    else:
-        index = len(rows)
+        return mostly_numbers and (whole or gappy) and not (row.comment and 0 in numeric)
+
+    index = next((i for i, row in enumerate(rows) if is_data(row)), len(rows))
     # Rows with too many gaps to be recognised belong to the data all the same.
     while (
         index and len(rows[index - 1].cells) >= fields and _is_gappy_data(rows[index - 1], numeric)
@@ -243,9 +242,7 @@ def _rough_value(cell: str) -> float:
 def _label_rows(below: list[_Row], numeric: list[int]) -> list[_Row]:
     """Rows of units or labels between the header and the numbers."""
     for index, row in enumerate(below):
-        if row.count(Kind.WORD, numeric) <= 2 * row.count(Kind.NUMBER, numeric) - 1:
-            return below[:index]
-        if row.count(Kind.WORD, numeric) == 0:
+        if row.count(Kind.WORD, numeric) <= 2 * row.count(Kind.NUMBER, numeric):
             return below[:index]
     return []
 
@@ -267,8 +264,9 @@ def _names(header: _Row | None, body: list[_Row], fields: int, dialect: Dialect)
     elif len(names) < used or (dialect.spaced and len(names) > used > 0):
         raise PCAError(
             f"The header on line {header.line} has {counted(len(names), 'name')}, but the rows have "
-            f"{counted(used, 'cell')} when split at “{dialect.separator}”. If that character also stands inside names or "
-            "numbers, save the file with tabs or semicolons; or choose the separator or header row."
+            f"{counted(used, 'cell')} when split at “{dialect.separator}”. If that "
+            "character also stands inside names or numbers, save the file with tabs or "
+            "semicolons; or choose the separator or header row."
         )
     return names + [""] * (fields - len(names))
 
@@ -315,6 +313,6 @@ def _notes(
             )
             notes.append(Note(text, "Transpose", {"transpose": True}, prominent=True))
         else:
-            text = f"Skipped line {row.line}, which holds units or labels: {listed(filter(None, row.cells), 3)}."
-            notes.append(Note(text))
+            examples = listed(filter(None, row.cells), 3)
+            notes.append(Note(f"Skipped line {row.line}, which holds units or labels: {examples}."))
     return notes

@@ -37,6 +37,8 @@ def _grammar(decimal: str) -> str:
 
 _GRAMMAR = {decimal: _grammar(decimal) for decimal in ".,"}
 _OTHER = {".": ",", ",": "."}
+_FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
+_NARROWED = str.maketrans(_FULL_WIDTH)
 TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -57,7 +59,7 @@ def digits_of(cell: str) -> str | None:
     if cell.isascii() and cell.replace(".", "", 1).isdigit():
         return cell
     dressed, _, point, comma = _compiled()
-    match = dressed.match(cell)
+    match = dressed.match(cell.translate(_NARROWED))
     return match[4] if match and (point.match(match[4]) or comma.match(match[4])) else None
 
 
@@ -142,6 +144,7 @@ def _read_cells(
 
 
 def _numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floats:
+    cells = cells.with_columns(pl.col("text").str.replace_many(_FULL_WIDTH))
     text = cells["text"]
     plain = text if decimal == "." else text.str.replace(",", ".", literal=True)
     numbers = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)

@@ -5,7 +5,9 @@ import io
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import IO, TypeAlias
 
 import charset_normalizer
@@ -48,7 +50,6 @@ def text_parts(
     reading: Reading,
     limits: Limits | None,
     spool: Callable[[IO[bytes]], Opener],
-    decimal: str | None = None,
 ) -> list[TextPart]:
     """`spool` keeps a copy of a file that must be rewritten before it can be cut into lines."""
     if reading.separator not in (None, *SEPARATORS) and len(str(reading.separator).encode()) != 1:
@@ -70,7 +71,7 @@ def text_parts(
         line = max(text.split(b"\n"), key=len)
         cells = 1 + max(map(line.count, (b",", b";", b"\t", b"|"))) if len(line) > MB else 1
         limits.check_shape(1, cells if cells > 2 * limits.columns else 1)
-    layout = find_layout(text, reading, decimal)
+    layout = find_layout(text, reading)
     guesses = replace(layout.header.guesses or reading, encoding=named)
     layout = replace(layout, header=replace(layout.header, guesses=guesses))
 
@@ -116,6 +117,14 @@ class _Encoded:
 
     def read(self, size: int = -1) -> bytes:
         return self.lines.read(size).encode()
+
+
+def file_opener(path: Path) -> Opener:
+    return partial(_open, path)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def spool_to_memory(file: IO[bytes]) -> Opener:

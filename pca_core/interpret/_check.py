@@ -96,7 +96,7 @@ def check(result: Decomposition) -> Check:
 
 def _reference_input(result: Decomposition) -> Floats:
     """The rows, standardised if need be without any number of ours."""
-    X = np.asarray(result.rows(), dtype=np.float64)
+    X: Floats = np.asarray(result.rows(), dtype=np.float64)
     if not result.scaled:
         return X
     X = X - X[0]

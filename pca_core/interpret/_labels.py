@@ -15,7 +15,8 @@ def samples(result: Decomposition) -> pd.Index:
     names = result.sample_names
     if isinstance(names, pl.Series):
         return pd.Index(names.to_pandas(), name=names.name)
-    return pd.RangeIndex(result.n_samples) if names is None else pd.Index(names)
+    index: pd.Index = pd.RangeIndex(result.n_samples) if names is None else pd.Index(names)
+    return index
 
 
 def components(count: int) -> pd.Index:

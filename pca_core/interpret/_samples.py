@@ -23,7 +23,7 @@ def sample_contributions(result: Decomposition, k: int | None = None) -> pd.Data
 
 def sample_cos2(result: Decomposition, k: int | None = None) -> pd.DataFrame:
     """The share of each row's squared distance from the centre that each component shows."""
-    return scores(result, k) ** 2 / (result.centre(result.rows()) ** 2).sum(axis=1, keepdims=True)
+    return (scores(result, k) ** 2).div((result.centre(result.rows()) ** 2).sum(axis=1), axis=0)
 
 
 def associations(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:

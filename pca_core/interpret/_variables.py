@@ -24,7 +24,7 @@ def loadings(result: Decomposition, k: int | None = None) -> pd.DataFrame:
 def correlations(result: Decomposition, k: int | None = None) -> pd.DataFrame:
     """Each column's correlation with each component's scores; 0 for a constant column."""
     spread = np.where(result.varying, np.sqrt(result.column_variance), np.inf)
-    return (loadings(result, k) / spread[:, None]).clip(-1, 1)
+    return loadings(result, k).div(spread, axis=0).clip(-1, 1)
 
 
 def cos2(result: Decomposition, k: int | None = None) -> pd.DataFrame:

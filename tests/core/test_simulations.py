@@ -57,17 +57,15 @@ def with_gaps(rng, values, scale, rank):
 
 
 @pytest.mark.parametrize("scale", [True, False])
-def test_filling_invents_no_components_and_hides_none(scale):
-    for strengths, rank in [([], 2), ([], None), ([12, 10, 8], None)]:
-        rates = [
-            hit_rate(
-                lambda r: with_gaps(r, planted(r, *shape, strengths), scale, rank),
-                len(strengths),
-                30,
-            )
-            for shape in [(200, 20), (100, 50)]
-        ]
-        assert np.mean(rates) >= 0.9, (strengths, rank, rates)
+@pytest.mark.parametrize(("strengths", "rank"), [([], 2), ([], None), ([12, 10, 8], None)])
+def test_filling_invents_no_components_and_hides_none(strengths, rank, scale):
+    def rate(shape):
+        def make(rng):
+            return with_gaps(rng, planted(rng, *shape, strengths), scale, rank)
+
+        return hit_rate(make, len(strengths), 40)
+
+    assert (rate((200, 20)) + rate((100, 50))) / 2 >= 0.9
 
 
 def brute_force(n, p, draws, noise="normal"):

@@ -61,7 +61,7 @@ def draw(state: Session, findings: Findings) -> None:
 
     def scores() -> bytes:
         table = result.transform(rows, findings.k).assign(
-            **{n: found.table[n].to_numpy() for n in found.table}
+            **{n: found.table[n].to_numpy() for n in found.table.columns}
         )
         return csv_bytes(pl.from_pandas(table.rename_axis("Row").reset_index()))
 

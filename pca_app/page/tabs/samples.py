@@ -25,9 +25,12 @@ def draw(state: Session, findings: Findings) -> None:
         "New rows": new_rows.draw,
     }
     st.segmented_control(
-        "View", get_args(SamplesView), required=True, label_visibility="collapsed",
+        "View",
+        get_args(SamplesView),
+        required=True,
+        label_visibility="collapsed",
         **viewing("samples_view", findings.view),
-    )  # fmt: skip
+    )
     views[findings.view.samples_view](state, findings)
 
 
@@ -36,9 +39,13 @@ def component_picker(
 ) -> None:
     numbers = range(1, findings.result.n_components + 1)
     st.selectbox(
-        label, numbers, format_func=lambda number: f"PC{number}", label_visibility=visibility, width=120,
+        label,
+        numbers,
+        format_func=lambda number: f"PC{number}",
+        label_visibility=visibility,
+        width=120,
         **viewing(name, findings.view),
-    )  # fmt: skip
+    )
 
 
 def _scores(state: Session, findings: Findings) -> None:
@@ -77,14 +84,19 @@ def _options(findings: Findings) -> None:
     st.toggle("Group ellipses", disabled=bool(view.z), **viewing("ellipses", view))
     st.toggle("Biplot arrows", disabled=bool(view.z), **viewing("biplot", view))
     st.selectbox(
-        "Third axis, for 3D", [0, *numbers], format_func=lambda n: f"PC{n}" if n else "None",
+        "Third axis, for 3D",
+        [0, *numbers],
+        format_func=lambda n: f"PC{n}" if n else "None",
         **synced("z", view.z or 0, lambda number: change(z=number or None)),
-    )  # fmt: skip
+    )
     st.multiselect(
-        "Flip", numbers, format_func=lambda number: f"PC{number}", placeholder="No axis",
+        "Flip",
+        numbers,
+        format_func=lambda number: f"PC{number}",
+        placeholder="No axis",
         help="An axis's sign is arbitrary. A flip also applies to the loadings and downloads.",
         **synced("flipped", list(view.flipped), lambda chosen: change(flipped=tuple(chosen))),
-    )  # fmt: skip
+    )
 
 
 def _associate(findings: Findings, prepared: Prepared) -> pd.DataFrame:
@@ -105,12 +117,14 @@ def _associations(table: pd.DataFrame) -> None:
     beyond = shares.sub(table["Chance"], axis=0).div(1.0001 - table["Chance"], axis=0)
     strong = [
         (component, beyond[component].idxmax())
-        for component in shares
+        for component in shares.columns
         if beyond[component].max() > 0.3
     ]
     with st.container(gap="xxsmall"):
         for component, name in strong:
-            text.show(f"“{name}” explains {shares[component][name]:.0%} of {component}.", "strong")
+            text.show(
+                f"“{name}” explains {shares.at[name, component]:.0%} of {component}.", "strong"
+            )
         if not strong:
             text.show("No annotation explains much of these components.", "strong")
     text.quiet(

@@ -1,0 +1,175 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pca_core
+from pca_core import PCAError, Preparation, interpret
+from tests.helpers import analysed, csv_bytes, notes_of, planted, table_of
+
+N = 60
+RNG = np.random.default_rng(0)
+BASE = pd.DataFrame(RNG.normal(10, 2, (N, 4)).round(2), columns=list("pqrs"))
+
+
+def with_column(name, values, position=2, **options):
+    frame = BASE.copy()
+    frame.insert(position, name, values)
+    return csv_bytes(frame, **options)
+
+
+NOT_MEASUREMENTS = {
+    "PatientID": RNG.integers(10**5, 10**6, N),
+    "customerid": RNG.permutation(N) * 7,
+    "site_id": RNG.integers(1, 5, N),
+    "Sample No.": np.arange(N) * 10 + 3,
+    "subject": np.repeat(np.arange(N // 3), 3),
+    "zip": RNG.integers(10_000, 99_999, N),
+    "X": np.arange(N) + 1,
+    "#": np.arange(N) + 500,
+    "shuffled": RNG.permutation(N),
+    "visit": pd.date_range("2021-03-01", periods=N).strftime("%Y%m%d").astype(int),
+    "when": pd.date_range("2021-03-01", periods=N).strftime("%d.%m.%Y"),
+    "timestamp": 1_700_000_000 + RNG.integers(0, 10**6, N),
+    "Jahr": RNG.integers(1890, 1930, N),
+    "harvest": RNG.integers(2015, 2020, N),
+    "month": RNG.integers(1, 13, N),
+    "Class": RNG.integers(0, 3, N),
+    "treatment_group": RNG.integers(1, 4, N),
+    "kind_of_grape": np.repeat([1, 2, 3], N // 3),
+    "sparse": np.where(np.arange(N) < 10, RNG.normal(size=N), np.nan),
+    "fixed": 0.1,
+}
+MEASUREMENTS = {
+    "width": RNG.permutation(N) * 3 + 11,
+    "acidity": RNG.integers(1, 900, N),
+    "lipid": RNG.integers(100, 300, N),
+    "Q1": RNG.integers(1, 6, N),
+    "satisfaction": np.sort(RNG.integers(1, 6, N)),
+    "item 3": RNG.integers(0, 2, N),
+    "smoker": RNG.integers(0, 2, N),
+    "number_of_rooms": RNG.integers(1, 9, N),
+    "no_of_visits": RNG.poisson(2, N),
+    "NO": RNG.permutation(N) * 2,
+    "population": np.sort(RNG.integers(10**5, 10**7, N)),
+    "air quality index": RNG.integers(0, 300, N),
+    "years": RNG.integers(0, 40, N),
+    "income per year": RNG.integers(20_000, 90_000, N),
+    "mass_g": RNG.integers(1960, 2030, N),
+    "age": np.arange(N) + 18,
+    "dose": np.repeat([0, 1, 2], N // 3),
+    "reaction time": RNG.integers(200, 900, N),
+    "sample size": RNG.integers(10, 20, N),
+    "depth": np.arange(N) * 0.5,
+}
+
+
+@pytest.mark.parametrize("position", [0, 2, 4])
+@pytest.mark.parametrize("name", NOT_MEASUREMENTS)
+def test_what_is_no_measurement(name, position):
+    found = analysed(with_column(name, NOT_MEASUREMENTS[name], position))
+    assert found.features == list("pqrs")
+    assert list(found.left_out) == [name]
+    assert found.result.n_samples == N
+
+
+@pytest.mark.parametrize("position", [0, 4])
+@pytest.mark.parametrize("name", MEASUREMENTS)
+def test_what_only_looks_like_no_measurement(name, position):
+    assert analysed(with_column(name, MEASUREMENTS[name], position)).left_out == {}
+
+
+def test_a_sorted_survey_with_no_header_keeps_every_item():
+    answers = RNG.integers(1, 6, (N, 6))
+    assert analysed(csv_bytes(answers[np.argsort(answers[:, 0])], header=False)).left_out == {}
+
+
+def test_every_decision_about_a_column_can_be_undone():
+    data = with_column("Class", NOT_MEASUREMENTS["Class"])
+    (note,) = analysed(data).notes
+    assert "Class" in analysed(data, **note.changes).features
+    assert analysed(data, columns=("q", "Class"), roles=(("q", "left out"),)).features == ["Class"]
+    with pytest.raises(PCAError, match="no column “z”"):
+        analysed(data, columns=("z",))
+
+
+@pytest.mark.parametrize(
+    ("rest", "code", "repeats", "is_code"),
+    [
+        (RNG.normal(15, 8, N), -999, 3, True),
+        (RNG.normal(15, 8, N), -9999, 1, True),
+        (RNG.uniform(0, 12, N), -200, 5, True),
+        (RNG.integers(1, 6, N), 99, 4, True),
+        (RNG.integers(1, 6, N), -9, 4, True),
+        (RNG.normal(0, 80, N).clip(-199), -200, 3, False),
+        (RNG.uniform(0, 98, N), 99, 5, False),
+        (RNG.uniform(500, 510, N), 0, 5, False),
+        (RNG.integers(0, 2, N), -1, 9, False),
+    ],
+)
+def test_codes_for_missing(rest, code, repeats, is_code):
+    data = with_column("level", np.where(np.arange(N) < repeats, code, rest))
+    assert analysed(data).result.n_samples == N - repeats * is_code
+    assert analysed(data, keep_codes=True).result.n_samples == N
+
+
+def test_auto_drops_up_to_a_tenth_of_the_rows_and_fills_beyond():
+    def with_gaps(count, **changes):
+        data = with_column("level", np.where(np.arange(N) < count, np.nan, BASE["p"] * 2))
+        prepared = analysed(data, **changes).prepared
+        return len(prepared.rows), prepared.filled_cells
+
+    assert with_gaps(6) == (54, 0)
+    assert with_gaps(7) == (60, 7)
+    assert with_gaps(6, missing="impute") == (60, 6)
+    assert with_gaps(7, missing="drop") == (53, 0)
+    assert with_gaps(7, roles=(("level", "annotation"),)) == (60, 0)
+
+
+@pytest.mark.parametrize("strengths", [[], [30], [30, 20, 15]])
+def test_cross_validation_finds_the_rank_and_the_fill_beats_the_mean(strengths):
+    rng = np.random.default_rng(1)
+    truth = planted(rng, 300, 15, strengths)
+    gaps = rng.random(truth.shape) < 0.15
+    prepared = pca_core.prepare(table_of(np.where(gaps, np.nan, truth)))
+    assert prepared.fill_rank == len(strengths)
+    assert_array_equal(prepared.matrix[~gaps], truth[~gaps])
+    assert np.std((prepared.matrix - truth)[gaps]) < 1.3
+
+
+def test_a_column_that_varied_only_in_dropped_rows_is_left_out():
+    found = analysed(with_column("level", np.where(np.arange(N) == 4, 2.5, 1.5)), dropped_rows=(5,))
+    assert found.left_out == {"level": "constant in the analysed rows"}
+    assert 5 not in found.prepared.row_numbers
+
+
+def test_logarithms_deal_with_zeros_and_negatives_openly():
+    counts = analysed("a,b\n0,1\n3,7\n15,3\n", log=True)
+    assert_array_equal(counts.prepared.matrix, [[0, 1], [2, 3], [4, 2]])
+    assert "1 was first added" in notes_of(counts)
+    mixed = analysed("a,b,c\n0,0.5,-1.5\n0.5,4,2\n1.75,2,9\n", log=True)
+    assert_allclose(mixed.prepared.matrix.T, [np.log2([0.25, 0.75, 2]), [-1, 2, 1], [-1.5, 2, 9]])
+    assert "left as they are: “c”" in notes_of(mixed)
+
+
+def test_offers_are_made_only_where_they_fit():
+    def offers(values, **choices):
+        notes = pca_core.analyse(table_of(values), Preparation(**choices)).notes
+        return [note.action for note in notes if note.prominent]
+
+    assert offers(RNG.lognormal(0, 1.5, (300, 5))) == ["Take logarithms"]
+    assert offers(RNG.normal(9, [1, 1, 50], (300, 3)), scale=False) == ["Standardise"]
+    assert offers(RNG.normal(9, 1, (300, 5)), scale=False) == []
+
+
+def test_a_second_table_gets_the_same_preparation():
+    frame = BASE.assign(name=[f"n{i}" for i in range(N)], t=BASE["p"] + RNG.normal(0, 0.1, N))
+    frame.loc[:9, "t"] = np.nan
+    first = analysed(csv_bytes(frame), log=True)
+    second = pca_core.read(csv_bytes(frame.iloc[:20, ::-1].assign(extra=1), sep=";", decimal=","))
+    rows = interpret.project(first, second).rows
+    assert list(rows.index[:2]) == ["n0", "n1"]
+    assert_array_equal(rows[10:], first.prepared.matrix[10:20])
+    assert_allclose(rows[:10], first.prepared.matrix[:10], atol=0.1)
+    with pytest.raises(PCAError, match="lacks 1 analysed column: “t”"):
+        interpret.project(first, pca_core.read(csv_bytes(BASE)))
