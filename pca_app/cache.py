@@ -54,11 +54,6 @@ class Cache:
         self._progress: dict[Hashable, float] = {}
         self._workers = ThreadPoolExecutor(2, thread_name_prefix="pca-background")
 
-    @property
-    def bytes_used(self) -> int:
-        with self._lock:
-            return int(self._entries.currsize)
-
     def peek(self, key: Hashable) -> Any:
         with self._lock:
             return self._entries.get(key)

@@ -177,7 +177,7 @@ def as_matrix(X: Any) -> NDArray[Any]:
 
 
 def refuse_non_finite(values: NDArray[Any], names: Sequence[Hashable] | None) -> None:
-    for cause, test in (("Missing values (NaN)", np.isnan), ("Infinite values", np.isinf)):
+    for cause, test in (("Missing values (NaN)", np.isnan), ("Infinite values (inf)", np.isinf)):
         if (bad := test(values).any(axis=0)).any():
             raise PCAError(
                 f"{cause} in {columns_at(bad, names)}. Drop those rows or fill the cells; "

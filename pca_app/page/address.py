@@ -27,9 +27,7 @@ def follow(state: Session) -> None:
     if not query or query == seen:
         return
     try:
-        archive = (
-            links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])[0]
-        )
+        archive = links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])
         if not is_archive(archive):
             raise damaged()
     except PCAError as error:

@@ -40,8 +40,11 @@ class Receipt:
 class _Entry:
     path: str
     name: str
-    expires: int
     size: int
+
+
+def _now() -> int:
+    return int(time.time())
 
 
 def _hashed(text: str) -> str:
@@ -58,7 +61,7 @@ class Store:
 
     def put(self, archive: bytes) -> Receipt:
         key = secrets.token_hex(16)
-        receipt = Receipt(_hashed(key), key, int(time.time()) + self.days * 86_400)
+        receipt = Receipt(_hashed(key), key, _now() + self.days * 86_400)
         with _quota_lock, _reachable():
             used = sum(entry.size for entry in self.sweep())
             if used + len(archive) > self.most_bytes:
@@ -70,11 +73,9 @@ class Store:
             self._write(_hashed(receipt.token), receipt.expires, archive)
         return receipt
 
-    def get(self, token: str) -> tuple[bytes, int]:
-        """The archive and its expiry."""
+    def get(self, token: str) -> bytes:
         with _reachable():
-            entry = self._find(token)
-            return self._fs.cat_file(entry.path), entry.expires
+            return bytes(self._fs.cat_file(self._find(token).path))
 
     def delete(self, key: str) -> None:
         with _reachable():
@@ -91,9 +92,9 @@ class Store:
         for info in listing:
             if not (match := _NAME.fullmatch(info["name"].rpartition("/")[2])):
                 continue  # not ours
-            if int(match[2]) > time.time():
+            if int(match[2]) > _now():
                 name = match[1] if match[3] == "share" else ""
-                live.append(_Entry(info["name"], name, int(match[2]), info["size"]))
+                live.append(_Entry(info["name"], name, info["size"]))
             else:
                 with suppress(FileNotFoundError):
                     self._fs.rm_file(info["name"])
@@ -111,7 +112,7 @@ class Store:
 
     def _write(self, name: str, expires: int, archive: bytes) -> None:
         """The share appears whole or not at all. A write that dies leaves a part, which expires."""
-        part = f"{self._root}/{name}-{int(time.time()) + _WRITE_SECONDS}.part"
+        part = f"{self._root}/{name}-{_now() + _WRITE_SECONDS}.part"
         try:
             if self.is_local:
                 Path(self._root).mkdir(0o700, parents=True, exist_ok=True)

@@ -180,4 +180,4 @@ class Judge:
         in_blocks = profile.rises[j] + profile.falls[j] <= high - low
         if unnamed:
             return bool(in_blocks or (j in (0, len(self.head.names) - 1) and high - low <= 3))
-        return bool(in_blocks and high - low <= 3 and self.head.names[j].lower() == "y")
+        return bool(high - low <= 3 and (in_blocks or self.head.names[j].lower() == "y"))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 from typing import Literal
 
 import polars as pl
@@ -91,6 +92,9 @@ def undamaged(kind: Format) -> Iterator[None]:
         CalamineError,
         EOFError,
         OSError,
+        RuntimeError,
+        SyntaxError,
+        TokenError,
         ValueError,
         pl.exceptions.PanicException,
         pl.exceptions.PolarsError,

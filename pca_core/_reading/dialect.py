@@ -96,8 +96,8 @@ def guess_dialect(lines: list[str], separator: str | None) -> Dialect:
         for candidate in ([separator] if separator else present)
     ]
     scores = [_score(dialect, sample) for dialect in candidates]
-    if separator is None and max(scores, default=0) == 0:
-        return Dialect("\t")  # one column
+    if not candidates or (separator is None and max(scores) == 0):
+        return Dialect("\t" if filled else ",")  # one column, or none
     return candidates[scores.index(max(scores))]
 
 
@@ -111,10 +111,12 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     if width == 2 and dialect.separator == "," and _one_column_of_decimal_commas(records):
         return 0
     typical = [record for record in records if len(record) == width][-12:]
-    kinds = [kind_of(cell) for record in typical for cell in record[:60] if cell]
-    numbers = kinds.count(Kind.NUMBER) / max(len(kinds), 1)
+    cells = [cell for record in typical for cell in record[:60] if cell]
+    numbers = sum(kind_of(c) is Kind.NUMBER and c[-1] != "," for c in cells) / max(len(cells), 1)
     # Spaces and commas also occur inside cells; tabs and semicolons seldom do.
-    trust = 0.4 if dialect.spaced else 0.9 if dialect.separator == "," else 1
+    trust = 0.85 if dialect.spaced else 0.9 if dialect.separator == "," else 1
+    if dialect.spaced and all(re.search(r"\S\t\S|[;|]", line) for line in lines[-12:]):
+        trust = 0.1
     return trust * (agreeing / len(records)) ** 2 * (0.1 + numbers)
 
 

@@ -124,7 +124,7 @@ def _body(rows: list[_Row]) -> list[_Row]:
             with_numbers.insert(0, row)
     candidates = [row for row in with_numbers if not row.comment] or with_numbers or rows
     # Weighing by width keeps a few long rows ahead of many `name, value` lines above them.
-    widths = Counter(len(row.cells) for row in candidates)
+    widths = Counter(len(row.cells) for row in candidates[-15:])
     width = max(widths, key=lambda w: widths[w] * (w if widths[w] > 1 else 1) + w / 1e6)
     return [row for row in candidates if len(row.cells) == width]
 

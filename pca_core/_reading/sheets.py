@@ -31,7 +31,10 @@ def sheet_as_csv(data: bytes, wanted: str | None, limits: Limits) -> tuple[bytes
         raise PCAError(f"The workbook has no sheet “{wanted}”. It has {listed(names, 10)}.")
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     candidates = [wanted] if wanted is not None else visible or names
-    sheet = max(map(book.get_sheet_by_name, candidates), key=_numbers_in)
+    sheet = max(
+        (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates),
+        key=_numbers_in,
+    )
     limits.check_shape(sheet.height, sheet.width, "The sheet")
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")

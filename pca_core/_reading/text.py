@@ -92,13 +92,13 @@ def text_parts(
 def _encoding_of(data: bytes) -> str:
     # The lenient threshold lets through tables that are mostly signs, such as prices in euros.
     candidates = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=0.9).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=0.9)
+    if not matches:
         raise PCAError(
             "The file is binary, or text in an encoding other than UTF-8, UTF-16 and Windows-1252. "
             "If it is a table, choose its encoding, or save it as “CSV UTF-8”."
         )
-    return match.encoding
+    return min((match.encoding for match in matches), key=candidates.index)
 
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
@@ -159,11 +159,18 @@ def _ranges(file: IO[bytes], layout: Layout, start: int, size: int) -> Iterator[
         file.seek(start + size)
         file.readline()
         for line in islice(iter(file.readline, b""), 200):
-            # A line inside a quoted cell has an odd number of quotes or too few separators.
-            if line.count(b'"') % 2 == 0 and line.count(separator) >= layout.fields - 1:
+            if _ends_a_row(line, separator, layout.fields):
                 break
         if file.tell() == end:
             break
         yield start, file.tell()
         start = file.tell()
     yield start, end
+
+
+def _ends_a_row(line: bytes, separator: bytes, fields: int) -> bool:
+    """Whether `line` surely does not end inside a quoted cell, judged without the lines before."""
+    if line.count(b'"') % 2 == 0:
+        return line.count(separator) >= fields - 1
+    before, _, after = line.rpartition(b'"')
+    return before[-1:] not in (b"", b'"', separator) and after[:1] in (separator, b"\r", b"\n")

@@ -99,7 +99,8 @@ def _reference_input(result: Decomposition) -> Floats:
     X: Floats = np.asarray(result.rows(), dtype=np.float64)
     if not result.scaled:
         return X
-    X = X - X[0]
+    X = X.copy()
+    X -= X[0].copy()
     X -= X.mean(axis=0)
     spread = X.std(axis=0, ddof=1)
     X /= np.where(spread > 0, spread, 1)

@@ -14,7 +14,7 @@ def features(result: Decomposition) -> pd.Index:
 def samples(result: Decomposition) -> pd.Index:
     names = result.sample_names
     if isinstance(names, pl.Series):
-        return pd.Index(names.to_pandas(), name=names.name)
+        names = names.to_pandas()
     index: pd.Index = pd.RangeIndex(result.n_samples) if names is None else pd.Index(names)
     return index
 

@@ -79,7 +79,7 @@ def test_frames_keep_their_labels_and_are_matched_by_name(X):
     ("column", "message"),
     [
         ([1, np.nan], r"Missing values \(NaN\) in column “b”"),
-        ([1, np.inf], "Infinite values in column “b”"),
+        ([1, np.inf], r"Infinite values \(inf\) in column “b”"),
         ([1, 1e200], "too large .* column “b”"),
         ([1e-200, 2e-200], "too small .* column “b”"),
         ([0.1, 0.1], "no variance .* “a”, “b”, “c”"),
@@ -121,7 +121,9 @@ def test_the_estimator_gives_scikit_learns_attributes(X, n_components, whiten):
 
 def test_the_estimator_works_in_a_pipeline():
     X, y = their_datasets.load_wine(return_X_y=True, as_frame=True)
-    pipeline = make_pipeline(PCA(2, scale=True), LogisticRegression()).set_output(transform="pandas")
+    pipeline = make_pipeline(PCA(2, scale=True), LogisticRegression()).set_output(
+        transform="pandas"
+    )
     assert pipeline.fit(X, y).score(X, y) > 0.95
     assert list(pipeline[0].transform(X).columns) == ["pca0", "pca1"]
 

@@ -41,7 +41,9 @@ def test_every_route_of_the_derivation_runs_alone_and_gives_scikit_learns_values
 
 def test_rules_on_a_planted_spectrum():
     variances = np.array([50, 21, 11, 3, 3, 3, 3, 2, 2, 2.0])
-    result = pca_core.fit(with_spectrum(np.random.default_rng(0), 201, 10, np.sqrt(200 * variances)))
+    result = pca_core.fit(
+        with_spectrum(np.random.default_rng(0), 201, 10, np.sqrt(200 * variances))
+    )
     assert interpret.rules(result, 0.85)["k"].tolist() == [3, 2, 3, 3, 4]
     assert interpret.close_pairs(result, 4) == [(4, 5)]
 
@@ -58,7 +60,9 @@ def test_a_planted_outlier_and_its_column_are_found():
     table = interpret.outliers(result, 2).table
     parts = interpret.row_breakdown(result, 2, X[17])
     assert (table["Over limit"].idxmax(), parts["Part of Q"].idxmax()) == (17, 5)
-    assert_allclose(parts[["Part of T²", "Part of Q"]].sum(), table.loc[17, ["T²", "Q"]].astype(float))
+    assert_allclose(
+        parts[["Part of T²", "Part of Q"]].sum(), table.loc[17, ["T²", "Q"]].astype(float)
+    )
 
 
 def test_reconstruction_error_is_that_of_really_rebuilding(iris):
@@ -71,7 +75,9 @@ def test_reconstruction_error_is_that_of_really_rebuilding(iris):
 def test_a_number_is_associated_by_r_squared_over_the_rows_that_have_it(iris):
     scores, petal = interpret.scores(iris, 2), pd.Series(iris.rows()[:, 2]).mask(lambda x: x > 6)
     found = interpret.associations(scores, petal.to_frame("petal"))
-    assert found.loc["petal", "PC1"] == pytest.approx(petal.corr(pd.Series(scores["PC1"].to_numpy())) ** 2)
+    assert found.loc["petal", "PC1"] == pytest.approx(
+        petal.corr(pd.Series(scores["PC1"].to_numpy())) ** 2
+    )
 
 
 def test_thinning_keeps_outliers_and_small_groups():

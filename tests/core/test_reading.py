@@ -112,7 +112,9 @@ def test_the_sheet_with_the_data_is_chosen_and_can_be_changed():
 
 
 def test_a_sheets_numbers_are_never_taken_for_thousands():
-    frame = pd.DataFrame({"a": [1.234, 2.345, 3.999], "b": ["1,5", "2,25", "1.234,5"], "c": ["1.234", "987", "0,5"]})
+    frame = pd.DataFrame(
+        {"a": [1.234, 2.345, 3.999], "b": ["1,5", "2,25", "1.234,5"], "c": ["1.234", "987", "0,5"]}
+    )
     values = pca_core.read(saved(frame.to_excel, index=False, engine="openpyxl")).values
     assert_array_equal(values.T, [[1.234, 2.345, 3.999], [1.5, 2.25, 1234.5], [1234, 987, 0.5]])
 
@@ -131,7 +133,10 @@ def test_a_sheets_numbers_are_never_taken_for_thousands():
         ("12,34,567.5", 1234567.5),
         ("1.5D+02", 150),
         ("'7.5", 7.5),
-        *((text, np.nan) for text in ["1,2,3", "1.2.3", "3-4", "(5", "<0.05", "#DIV/0!", "-inf", "1e999", "n.d."]),
+        *(
+            (text, np.nan)
+            for text in ["1,2,3", "1.2.3", "3-4", "(5", "<0.05", "#DIV/0!", "-inf", "1e999", "n.d."]
+        ),
     ],
 )
 def test_numbers_as_people_write_them(cell, value):
@@ -159,7 +164,8 @@ def test_what_comes_late_in_a_long_file_is_read_right(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "names", [[1990, 2000, 2010, 2015], [400, 402.5, 405, 407.5], [0, 1, 2, 3], [84230, 1251, 9300, 7777]]
+    "names",
+    [[1990, 2000, 2010, 2015], [400, 402.5, 405, 407.5], [0, 1, 2, 3], [84230, 1251, 9300, 7777]],
 )
 def test_numbers_can_name_the_columns(names):
     values = np.random.default_rng(0).normal(size=(12, 4)).round(3)
@@ -172,12 +178,21 @@ def test_a_first_row_of_data_stays_data():
     for seed in range(100):
         rng = np.random.default_rng(seed)
         shape = rng.integers(8, 30), rng.integers(2, 7)
-        values = [rng.integers(1, 6, shape), rng.normal(size=shape).round(1), rng.integers(0, 999, shape)][seed % 3]
-        assert pca_core.read(pd.DataFrame(values).to_csv(header=False, index=False).encode()).n_rows == shape[0]
+        values = [
+            rng.integers(1, 6, shape),
+            rng.normal(size=shape).round(1),
+            rng.integers(0, 999, shape),
+        ][seed % 3]
+        assert (
+            pca_core.read(pd.DataFrame(values).to_csv(header=False, index=False).encode()).n_rows
+            == shape[0]
+        )
 
 
 def test_guesses_are_shown_and_can_be_overridden():
-    data = ("Title\n" + CLEAN.replace(",", ";").replace(".", ",").replace("mass", "größe")).encode("cp1252")
+    data = ("Title\n" + CLEAN.replace(",", ";").replace(".", ",").replace("mass", "größe")).encode(
+        "cp1252"
+    )
     assert pca_core.read(data).guesses == Reading(";", ",", 2, "cp1252")
     assert pca_core.read(data, Reading(header_row=3)).n_rows == 7
     assert pca_core.read(data, Reading(separator="|")).values.shape[1] == 1
@@ -221,7 +236,9 @@ def test_limits_give_the_value_and_the_limit():
 def test_sixty_thousand_columns():
     values = np.random.default_rng(0).normal(size=(3, 60_000)).round(4)
     lines = [[f"g{j}" for j in range(60_000)], *values.tolist()]
-    assert_array_equal(analysed("\n".join(",".join(map(str, r)) for r in lines)).prepared.matrix, values)
+    assert_array_equal(
+        analysed("\n".join(",".join(map(str, r)) for r in lines)).prepared.matrix, values
+    )
 
 
 def test_transposing_keeps_annotation_rows():
@@ -245,7 +262,9 @@ def test_random_tables_in_random_dialects(seed):
     separator, decimal, grouping = pick(",;\t| "), pick(".,"), pick(["", "", ","])
     marks = str.maketrans(".,", ",." if decimal == "," else ".,")
     unit, pad = pick(["{}", "{}", "{}%", "€{}"]), pick(["", " "]) if separator != " " else ""
-    rows = [[pad + unit.format(f"{v:{grouping}.2f}".translate(marks)) for v in row] for row in values]
+    rows = [
+        [pad + unit.format(f"{v:{grouping}.2f}".translate(marks)) for v in row] for row in values
+    ]
     if pick([True, False]):
         values[n // 2, 1], rows[n // 2][1] = np.nan, pick(["NA", "?", "-", "#N/A", "n.d."])
     names = [f"größe {j}" for j in range(p)]
@@ -255,8 +274,12 @@ def test_random_tables_in_random_dialects(seed):
         rows = [[f"site, no. {i}", *row] for i, row in enumerate(rows)]
     ends = pick([[], [""]]) if separator != " " else []
     out = io.StringIO()
-    writer = csv.writer(out, delimiter=separator, lineterminator=pick(["\n", "\r\n", "\r"]), quoting=pick([0, 0, 1]))
-    writer.writerows(pick([[], [["Results"], []]]) + [row + ends for row in rows] + pick([[], [[], ["Note"]]]))
+    writer = csv.writer(
+        out, delimiter=separator, lineterminator=pick(["\n", "\r\n", "\r"]), quoting=pick([0, 0, 1])
+    )
+    writer.writerows(
+        pick([[], [["Results"], []]]) + [row + ends for row in rows] + pick([[], [[], ["Note"]]])
+    )
     data = out.getvalue().encode(pick(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
     table = pca_core.read(pick([bytes, gzip.compress])(data))

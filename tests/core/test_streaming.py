@@ -37,7 +37,9 @@ def small_parts(monkeypatch):
 def messy():
     """What decides several roles comes only late."""
     rng, row = np.random.default_rng(0), np.arange(N)
-    frame = pd.DataFrame(1e8 + rng.normal(size=(N, 3)) @ rng.normal(size=(3, 3)), columns=list("abc"))
+    frame = pd.DataFrame(
+        1e8 + rng.normal(size=(N, 3)) @ rng.normal(size=(3, 3)), columns=list("abc")
+    )
     return frame.assign(
         n=row,
         late=np.where(row < 9000, 0, rng.normal(size=N)),
@@ -86,14 +88,20 @@ def test_files_are_matched_by_column_name(tmp_path, messy):
 
 def test_small_eigenvalues_survive_streaming(tmp_path):
     values = np.logspace(0, -8, 6)
-    (path := tmp_path / "t.csv").write_bytes(csv_bytes(with_spectrum(np.random.default_rng(0), N, 6, values)))
+    (path := tmp_path / "t.csv").write_bytes(
+        csv_bytes(with_spectrum(np.random.default_rng(0), N, 6, values))
+    )
     streamed = pca_core.analyse_files([path], Settings().changed(scale=False), TINY)
     assert_allclose(streamed.result.singular_values, values, rtol=1e-8)
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"transpose": True}, "Transposing"), ({"log": True}, "logarithms"), ({"missing": "impute"}, "Filling")],
+    [
+        ({"transpose": True}, "Transposing"),
+        ({"log": True}, "logarithms"),
+        ({"missing": "impute"}, "Filling"),
+    ],
 )
 def test_what_cannot_be_streamed_is_refused(tmp_path, messy, changes, message):
     (path := tmp_path / "t.csv").write_bytes(csv_bytes(messy))
@@ -101,11 +109,15 @@ def test_what_cannot_be_streamed_is_refused(tmp_path, messy, changes, message):
         pca_core.analyse_files([path], Settings().changed(**changes), TINY)
 
 
-def test_a_large_file_that_needs_memory_gets_it_while_within_the_limits(tmp_path, messy, monkeypatch):
+def test_a_large_file_that_needs_memory_gets_it_while_within_the_limits(
+    tmp_path, messy, monkeypatch
+):
     monkeypatch.setattr("pca_core._files.STREAM_ABOVE", 0)
     (path := tmp_path / "t.csv").write_bytes(csv_bytes(messy))
     assert pca_core.analyse_files([path]).prepared is None
-    assert pca_core.analyse_files([path], Settings().changed(missing="impute")).prepared.filled_cells
+    assert pca_core.analyse_files(
+        [path], Settings().changed(missing="impute")
+    ).prepared.filled_cells
 
 
 @pytest.fixture
@@ -113,7 +125,16 @@ def cluster(tmp_path):
     address = f"tcp://127.0.0.1:{free_port()}"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     scheduler = ["scheduler", "--port", address.rpartition(":")[2], *local]
-    worker = ["worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", str(tmp_path), *local]
+    worker = [
+        "worker",
+        address,
+        "--no-nanny",
+        "--nthreads",
+        "1",
+        "--local-directory",
+        str(tmp_path),
+        *local,
+    ]
     processes = [
         subprocess.Popen([sys.executable, "-m", "dask", *words], stderr=subprocess.DEVNULL)
         for words in (scheduler, worker, worker)
@@ -132,8 +153,12 @@ def test_two_workers_match_memory_even_when_one_is_killed(cluster, tmp_path, mes
     client, workers = cluster
     X = messy[list("abc")]
     expected = pca_core.fit(X).explained_variance
-    assert_allclose(pca_core.fit(da.from_array(X.to_numpy(), (1000, 2))).explained_variance, expected, 1e-9)
-    assert_allclose(pca_core.fit(dd.from_pandas(X, npartitions=5)).explained_variance, expected, 1e-9)
+    assert_allclose(
+        pca_core.fit(da.from_array(X.to_numpy(), (1000, 2))).explained_variance, expected, 1e-9
+    )
+    assert_allclose(
+        pca_core.fit(dd.from_pandas(X, npartitions=5)).explained_variance, expected, 1e-9
+    )
 
     (path := tmp_path / "t.csv").write_bytes(csv_bytes(messy))
     command = ["fit", str(path), "--json", "--scheduler", client.scheduler.address]

@@ -116,14 +116,14 @@ def _associations(table: pd.DataFrame) -> None:
     # An annotation with many groups explains much by chance alone.
     beyond = shares.sub(table["Chance"], axis=0).div(1.0001 - table["Chance"], axis=0)
     strong = [
-        (component, beyond[component].idxmax())
+        (component, str(beyond[component].idxmax()))
         for component in shares.columns
         if beyond[component].max() > 0.3
     ]
     with st.container(gap="xxsmall"):
         for component, name in strong:
             text.show(
-                f"“{name}” explains {shares.at[name, component]:.0%} of {component}.", "strong"
+                f"“{name}” explains {shares[component].loc[name]:.0%} of {component}.", "strong"
             )
         if not strong:
             text.show("No annotation explains much of these components.", "strong")

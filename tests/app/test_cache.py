@@ -1,0 +1,41 @@
+import threading
+
+import numpy as np
+import pytest
+
+from pca_app import sources
+from pca_app.cache import Cache, size_of
+from pca_core import Limits, Settings
+from tests.helpers import csv_bytes
+
+
+def test_the_cache_is_bounded_in_bytes():
+    cache = Cache(3_000_000)
+    for key in range(10):
+        cache.get(key, lambda: {"a view": np.zeros(100_000)[:1]})
+    assert [key for key in range(10) if cache.peek(key)] == [7, 8, 9]
+
+
+def test_one_changed_cell_is_other_data():
+    values, cache = np.random.default_rng(0).normal(size=(60_000, 10)).round(2), Cache(10**8)
+
+    def load():
+        return sources.load(
+            sources.file_source("same.csv", csv_bytes(values)), Settings(), Limits(), cache
+        )
+
+    first = load()
+    assert load() is first
+    assert size_of(first) >= values.nbytes
+    values[31_337, 4] += 1
+    assert load().prepared.matrix[31_337, 4] == pytest.approx(values[31_337, 4])
+
+
+def test_slow_work_does_not_hold_up_its_caller():
+    cache, release = Cache(10**6), threading.Event()
+    assert cache.start("job", lambda: release.wait(30) and "done") is None
+    assert cache.progress("job") == 0
+    release.set()
+    while cache.progress("job") is not None:
+        pass
+    assert cache.start("job", lambda: "again") == "done"

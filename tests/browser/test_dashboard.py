@@ -1,0 +1,157 @@
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import (
+    Server,
+    choose_source,
+    click,
+    open_page,
+    open_tab,
+    press_slider,
+    select,
+    settle,
+    traces,
+    upload,
+)
+from tests.helpers import REAL, ROOT, SMALL, csv_bytes, load_json, needs_real_files
+
+TABS = ["Samples", "Variables", "How many?", "Derivation", "Data", "Check"]
+
+
+def opened(browser, server, **options):
+    page = open_page(browser, server.url, **options)
+    settle(page)
+    return page
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).click()
+    return Path(started.value.path())
+
+
+def test_the_first_screen_needs_no_scrolling(browser, server):
+    page = opened(browser, server)
+    expect(page.locator("#pca-headline")).to_have_text(
+        "3 of 13 components keep 66.5% of the variance"
+    )
+    expect(page.locator("#pca-facts")).to_contain_text("✓ matches scikit-learn")
+    expect(page.get_by_role("tab", name="Data")).to_be_in_viewport(ratio=1)
+
+
+def test_a_phone_needs_no_sideways_scrolling(browser, server):
+    page = opened(browser, server, width=390)
+    for tab in TABS:
+        open_tab(page, tab)
+        assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(REAL / "USArrests.csv", marks=needs_real_files), SMALL / "decimal_comma.csv"],
+    ids=lambda path: path.name,
+)
+def test_upload_then_move_the_slider(browser, server, path):
+    ratios = load_json(path.with_name("expected.json"))[path.name]["ratio_standardized"]
+    page = opened(browser, server)
+    upload(page, path)
+    for k in (2, 3):
+        press_slider(page)
+        kept, rest, _ = traces(page, "scree")
+        assert (kept["y"], rest["y"]) == (pytest.approx(ratios[:k]), pytest.approx(ratios[k:]))
+        marker = traces(page, "cumulative")[-1]
+        assert (marker["x"], marker["y"]) == ([k], pytest.approx([sum(ratios[:k])]))
+    expect(page.locator("#pca-facts")).to_contain_text("✓ matches scikit-learn")
+
+
+def test_pasted_cells_and_a_changed_role(browser, server):
+    page = opened(browser, server, height=1200)
+    choose_source(page, "Upload")
+    page.get_by_text("Or paste cells").click()
+    page.get_by_label("Cells from a spreadsheet").fill(
+        (SMALL / "id_column.csv").read_text().replace(",", "\t")
+    )
+    click(page, "Analyse")
+    expect(page.locator("#pca-facts")).to_contain_text("8 rows × 3 columns")
+    open_tab(page, "Data")
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 80})
+    page.get_by_role("option", name="annotation").click()
+    expect(page.locator("#pca-facts")).to_contain_text("8 rows × 2 columns")
+    click(page, "Undo")
+    expect(page.locator("#pca-facts")).to_contain_text("8 rows × 3 columns")
+
+
+def test_an_outlier_is_left_out_and_the_results_are_taken_away(browser, server, tmp_path):
+    frame = pd.read_csv(ROOT / "pca_core/data/iris.csv").assign(id=range(501, 651))
+    frame.iloc[20, 1] = 34
+    (path := tmp_path / "flowers.csv").write_bytes(csv_bytes(frame, sep=";", decimal=","))
+    page = opened(browser, server)
+    upload(page, path)
+    open_tab(page, "Samples")
+    click(page, "Outliers", "radio")
+    click(page, "Leave out and refit")
+    expect(page.locator("#pca-facts")).to_contain_text("149 rows")
+
+    click(page, "Download")
+    scores = pd.read_csv(download(page, "Scores (CSV)"))
+    assert set(frame["id"]) - set(scores["id"]) == {521}
+    assert "Scree plot" in download(page, "Scree plot as SVG").read_text(encoding="utf-8")
+    assert download(page, "Cumulative variance as PNG").read_bytes().startswith(b"\x89PNG")
+    page.keyboard.press("Escape")
+    click(page, "Undo")
+    expect(page.locator("#pca-facts")).to_contain_text("150 rows")
+
+
+def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path):
+    frame = pd.read_csv(SMALL / "hostile_names.csv")
+    frame['<a href="x.png">![y](x.png)</a>'] = ["<img src=x.png>", "![z](x.png) %{x}"] * 4
+    frame["[n](x.png)"] = [f"<img src=x.png>![{i}](x.png)" for i in range(8)]
+    frame["![k](x.png)"] = 1
+    (path := tmp_path / "![f](x.png)<img src=x.png>.csv").write_bytes(csv_bytes(frame))
+    page = opened(browser, server)
+    upload(page, path)
+    planted = "[src*='x.png'], [href*='x.png'], a[*|href*='x.png']"
+
+    def assert_inert():
+        assert page.evaluate("s => document.querySelectorAll(s).length", planted) == 0
+
+    for tab in TABS:
+        open_tab(page, tab)
+        assert_inert()
+    open_tab(page, "Samples")
+    for view in ("Outliers", "What k loses", "New rows"):
+        click(page, view, "radio")
+        assert_inert()
+    page.locator(".st-key-second input[type=file]").set_input_files(path)
+    expect(page.get_by_text("of 8 new rows flagged")).to_be_visible()
+    open_tab(page, "Variables")
+    select(page, "measure", "Contributions")
+    expect(page.locator(".st-key-heatmap").get_by_text("<b>c</b>")).to_be_visible()
+    click(page, "Share")
+    assert_inert()
+    page.keyboard.press("Escape")
+    click(page, "Download")
+    report = download(page, "Report").rename(tmp_path / "report.html")
+
+    page.goto(report.as_uri())
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.get_by_role("cell", name="<b>c</b>")).to_be_visible()
+    assert_inert()
+    assert not page.errors
+    allowed = (server.url, f"blob:{server.url}", "data:", report.as_uri())
+    assert [url for url in page.requests if "x.png" in url or not url.startswith(allowed)] == []
+
+
+def test_streamlit_run_is_as_private_as_the_command(browser, server, tmp_path):
+    with Server(sys.executable, "-m", "streamlit", "run", ROOT / "app.py", cwd=tmp_path) as direct:
+        page = opened(browser, direct)
+        assert all(url.startswith((direct.url, "data:")) for url in page.requests)
+        for running in (direct, server):
+            sockets = psutil.Process(running.process.pid).net_connections()
+            assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}

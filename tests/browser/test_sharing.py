@@ -1,0 +1,84 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import (
+    Server,
+    choose_source,
+    click,
+    open_page,
+    open_tab,
+    press_slider,
+    select,
+    settle,
+    traces,
+    upload,
+)
+from tests.helpers import csv_bytes, planted
+
+
+def on_show(page):
+    settle(page)
+    expect(page.get_by_role("tab", name="Samples")).to_have_attribute("aria-selected", "true")
+    drawn = [trace for chart in ("scree", "cumulative", "scores") for trace in traces(page, chart)]
+    numbers = np.concatenate([trace["x"] + trace["y"] for trace in drawn])
+    return (
+        page.locator("#pca-headline").inner_text(),
+        [t["name"] for t in drawn],
+        numbers.round(5).tolist(),
+    )
+
+
+def arrange(page):
+    page.get_by_text("Standardise columns").click()
+    settle(page)
+    press_slider(page)
+    open_tab(page, "Samples")
+    select(page, "y", "PC3")
+    return on_show(page)
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind"), [(40, "?s="), (2000, "?share=")], ids=["in the link", "stored"]
+)
+def test_a_link_outlives_the_server(browser, tmp_path, rows, kind):
+    rng, store = np.random.default_rng(0), tmp_path / "store"
+    frame = pd.DataFrame(planted(rng, rows, 6, [20, 9]).round(3)).mask(rng.random((rows, 6)) < 0.05)
+    (path := tmp_path / "mine.csv").write_bytes(
+        csv_bytes(frame.assign(site=rng.choice(["x", "y"], rows)))
+    )
+    with Server(PCA_EXPLORER_STORE=store) as server:
+        page = open_page(browser, server.url)
+        upload(page, path)
+        sent = arrange(page)
+        click(page, "Share")
+        expect(page.get_by_text("work only on this computer")).to_be_visible()
+        assert "?" not in page.url
+        assert not store.exists()
+        click(page, "Create link")
+        link, *deletion = page.get_by_test_id("stCode").all_inner_texts()
+        assert kind in link
+        page.context.close()
+
+        if not deletion:
+            shutil.rmtree(store, ignore_errors=True)
+        server.restart()
+        recipient = open_page(browser, link)
+        assert on_show(recipient) == sent
+        press_slider(recipient)
+        assert on_show(open_page(browser, link)) == sent
+        for creators_link in deletion:
+            click(open_page(browser, creators_link), "Delete the share")
+            assert list(store.iterdir()) == []
+            expect(open_page(browser, link).get_by_role("alert")).to_contain_text("was deleted")
+
+
+def test_the_address_bar_of_generated_data_is_a_link(browser, server):
+    page = open_page(browser, server.url)
+    choose_source(page, "Generate")
+    expect(page.locator("#pca-name")).to_have_text("Generated data")
+    sent = arrange(page)
+    assert on_show(open_page(browser, page.url)) == sent
