@@ -31,7 +31,3 @@ def main():
         if n == 1_000_000:
             (full,) = best_times(partial(PCA(svd_solver="full").fit, X), rounds=1)
             row(f'{name}, against `svd_solver="full"`', ours, full, 10)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,8 @@
 """Side-by-side timing, and the rows that every benchmark prints."""
 
+import re
 import time
+from pathlib import Path
 
 
 def best_times(*contenders, rounds=5, budget=12.0):
@@ -29,3 +31,10 @@ def row(case, ours, peer, target=None, unit="s"):
     print(
         f"| {case} | {ours:.3g} {unit} | {peer:.3g} {unit} | {ratio:.2f} | {verdict} |", flush=True
     )
+
+
+def peak_mb(pid):
+    """The most memory that a running process has held, as Linux counts it."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    found = re.search(r"VmHWM:\s*(\d+)", status)
+    return int(found[1]) * 1024 / 1e6 if found else 0

@@ -11,12 +11,16 @@
       const button = row.appendChild(document.createElement("button"));
       button.textContent = format.toUpperCase();
       button.ariaLabel = `${title} as ${format.toUpperCase()}`;
-      button.onclick = () =>
-        window.Plotly.downloadImage(charts().find((chart) => titleOf(chart) === title), {
-          format,
-          filename: title.toLowerCase().replace(/\W+/g, "-"),
-          scale: format === "png" ? 3 : 1,
-        });
+      button.onclick = async () => {
+        const chart = charts().find((candidate) => titleOf(candidate) === title);
+        const size = { width: chart.clientWidth, height: chart.clientHeight };
+        // The link goes inside the menu, because a click outside would close it.
+        const link = row.appendChild(document.createElement("a"));
+        link.href = await window.Plotly.toImage(chart, { format, ...size, scale: format === "png" ? 3 : 1 });
+        link.download = `${title.toLowerCase().replace(/\W+/g, "-")}.${format}`;
+        link.click();
+        link.remove();
+      };
     }
   }
 })();

@@ -1,0 +1,7 @@
+"""`python -m benchmarks [NAME...]` prints the ratios as Markdown. `load` runs only when named."""
+
+import sys
+from importlib import import_module
+
+for name in sys.argv[1:] or ["solver", "reading", "noise", "command", "page", "features"]:
+    import_module(f"benchmarks.{name}").main()
