@@ -75,7 +75,7 @@ def visit(browser, server, path, ours):
     time.sleep(1)
     times = {"upload": timed(page, lambda: field.set_input_files(path), WATCH, [1, "change"])}
     slider = page.get_by_role("slider").first
-    moves = ["ArrowRight", "ArrowLeft"] * 2
+    moves = ["ArrowRight", "ArrowLeft"] * 3
     times["slider"] = median(
         timed(page, lambda key=key: slider.press(key), WATCH, [2, "keyup"]) for key in moves
     )
@@ -102,7 +102,7 @@ def main():
         for shape, upload, slider, memory in (
             (tables.SMALL, 1, 2, None),
             (tables.TALL, 2, 10, 2),
-            (tables.WIDE, 2, 10, 2),
+            (tables.WIDE, 2, 10, None),
         ):
             ours, peer = measure(browser, shape, True), measure(browser, shape, False)
             name, slowest = tables.name(shape), max(TABS, key=ours.get)

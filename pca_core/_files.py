@@ -62,4 +62,4 @@ def _read_all(paths: Sequence[Path], settings: Settings, limits: Limits) -> Tabl
     for path in paths:
         tables.append(read(path, settings.reading, limits))
         limits.check_shape(sum(table.n_rows for table in tables), len(tables[0].names))
-    return stack(tables)
+    return stack(tables, sum(table.n_rows for table in tables))

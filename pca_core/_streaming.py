@@ -26,7 +26,7 @@ from pca_core._rows import dask_total
 from pca_core._table import Table, select_rows
 from pca_core._threads import overlapped, single_threaded_blas
 from pca_core._types import Floats, Mask
-from pca_core.limits import NotStreamableError, refuse_too_wide_to_stream
+from pca_core.limits import Limits, NotStreamableError, refuse_too_wide_to_stream
 from pca_core.messages import Note, PCAError
 from pca_core.settings import Reading, Settings
 
@@ -166,7 +166,7 @@ def _parts(path: Path, reading: Reading, spool: Callable[[IO[bytes]], Opener]) -
             raise NotStreamableError(
                 f"Only text and Parquet files can be streamed, and {path} is neither."
             )
-        return text_parts(source, reading, None, spool)
+        return text_parts(source, reading, Limits(), spool)
 
 
 def _spool(folder: Path, file: IO[bytes]) -> Opener:

@@ -1,8 +1,9 @@
 """A table as it was read, before any column is chosen."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -76,24 +77,26 @@ class Table:
 
 def select_rows(values: Floats, keep: Mask) -> Floats:
     """`values[keep]`, in the layout it has: reading across a column-major array is slow."""
-    return np.compress(keep, values.T, axis=1).T if np.isfortran(values) else values[keep]
+    by_column = values.strides[0] < values.strides[1]
+    return np.compress(keep, values.T, axis=1).T if by_column else values[keep]
 
 
-def stack(tables: Sequence[Table]) -> Table:
-    """The rows of several tables, with columns matched by name."""
-    first = tables[0]
-    if len(tables) == 1:
+def stack(tables: Iterable[Table], most_rows: int) -> Table:
+    """The rows of several tables, with columns matched by name. Each is let go once it is copied."""
+    rest = iter(tables)
+    first = next(rest)
+    if (second := next(rest, None)) is None:
         return first
-    tables = [table.in_order_of(first.names) for table in tables]
-    starts = np.cumsum([0] + [table.n_rows for table in tables]).tolist()
-    words = [t.words.with_columns(pl.col("row") + s) for t, s in zip(tables, starts, strict=False)]
-    notes = {note.text: note for table in tables for note in table.notes}
-    return replace(
-        first,
-        values=np.concatenate([table.values for table in tables]),
-        words=pl.concat(words),
-        notes=tuple(notes.values()),
-    )
+    values = np.empty((most_rows, len(first.names)), order="F")
+    notes: dict[str, Note] = {}
+    words, rows = [], 0
+    for table in chain([first, second], rest):
+        matched = table.in_order_of(first.names)
+        values[rows : rows + table.n_rows] = matched.values
+        words.append(matched.words.with_columns(pl.col("row") + rows))
+        notes |= {note.text: note for note in table.notes}
+        rows += table.n_rows
+    return replace(first, values=values[:rows], words=pl.concat(words), notes=tuple(notes.values()))
 
 
 def name_columns(header: Sequence[str]) -> Table:

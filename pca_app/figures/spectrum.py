@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from pca_app.figures.style import BLUE, GREY, PALE, RED, axis, figure
+from pca_app.figures.style import BLUE, GREY, PALE, RED, figure
 from pca_app.findings import Findings, percent
 from pca_core import Ints
 
 HEIGHT = 330
+_MARGIN = {"l": 64, "r": 12, "t": 40, "b": 52, "autoexpand": False}
 _MOST_BARS = 64
 _HOVER = "PC%{x}: %{y:.3~%}<extra></extra>"
 
@@ -21,14 +22,19 @@ def _numbers(count: int, k: int) -> Ints:
     return np.union1d(np.geomspace(1, count, 150).round(), [k]).astype(np.intp)
 
 
+def _axis(title: str, **more: Any) -> dict[str, Any]:
+    """With fixed margins Plotly lays a chart out once, not twice: these redraw at every move of k."""
+    return {"title": {"text": title}, "automargin": False, "fixedrange": True, **more}
+
+
 def _x_axis(title: str, count: int) -> dict[str, Any]:
     if count <= _MOST_BARS:
         step = 1 if count <= 16 else 5 if count <= 40 else 10
         ticks = sorted({1, *range(step, count + 1, step)})
-        return axis(title, tickvals=ticks, tickangle=0, range=[0.4, count + 0.6], fixedrange=True)
+        return _axis(title, tickvals=ticks, tickangle=0, range=[0.4, count + 0.6])
     ticks = [m * 10**e for e in range(6) for m in ((1, 2, 5) if count < 700 else (1, 3))]
     span = [-0.05, np.log10(count) + 0.05]
-    return axis(f"{title} (log scale)", type="log", tickvals=ticks, range=span, fixedrange=True)
+    return _axis(f"{title} (log scale)", type="log", tickvals=ticks, range=span)
 
 
 def scree(findings: Findings) -> go.Figure:
@@ -67,7 +73,8 @@ def scree(findings: Findings) -> go.Figure:
         traces,
         HEIGHT,
         xaxis=_x_axis("Component", result.n_components),
-        yaxis=axis("Share of variance", tickformat=".3~%", rangemode="tozero", fixedrange=True),
+        margin=_MARGIN,
+        yaxis=_axis("Share of variance", tickformat=".3~%", rangemode="tozero"),
         barmode="overlay",
         showlegend=True,
         legend={"x": 1, "xanchor": "right", "y": 1, "bgcolor": "rgba(0,0,0,0)", "itemclick": False},
@@ -115,6 +122,7 @@ def cumulative(findings: Findings) -> go.Figure:
         traces,
         HEIGHT,
         xaxis=_x_axis("Components kept", count),
-        yaxis=axis("Variance kept", tickformat=".0%", range=[0, 1.08], fixedrange=True),
+        margin=_MARGIN,
+        yaxis=_axis("Variance kept", tickformat=".0%", range=[0, 1.08]),
         shapes=shapes,
     )

@@ -19,7 +19,6 @@ def main() -> None:
             text.problem(state.error, "The last result that worked is shown below.")
         address.offer_deletion()
     summary.draw()
-    # Drawing the uploader copies the upload, so the charts go first.
     with st.sidebar:
         sidebar.draw(state)
     tabs.draw()

@@ -46,6 +46,7 @@ class Session:
     """The query that the page last read or wrote."""
     linked: File | None = None
     """The data that came by link."""
+    new_rows: File | None = None
     receipts: list[Any] = field(default_factory=list)
     awaited: set[Hashable] = field(default_factory=set)
     watching: bool = False
@@ -91,6 +92,7 @@ class Session:
                 request if request.source != self.source else None,
             )
         else:
+            self.new_rows = self.new_rows if source == self.source else None
             self.source, self.settings, self.error, self.rejected = source, settings, "", None
             self.mode = mode_of(source)
             self.recipe = source if isinstance(source, Recipe) else self.recipe

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pca_app.page import text
 from pca_app.page.session import FIRST_EXAMPLE, Choice, Session, mode_of
-from pca_app.page.widgets import synced
+from pca_app.page.widgets import synced, uploader
 from pca_app.sharing.archive import is_archive
 from pca_app.sources import File, default_settings, file_source
 from pca_core import Reading, Table, sheet_names
@@ -72,18 +72,11 @@ def _examples(state: Session) -> None:
 
 
 def _upload(state: Session) -> None:
-    def uploaded() -> None:
-        if file := st.session_state["upload"]:
-            state.open(file_source(file.name, file.getvalue()))
-        else:
-            state.remembered.pop("Upload", None)
-            state.open(FIRST_EXAMPLE)
-
     def pasted() -> None:
         if cells := st.session_state["paste"]:
             state.open(file_source("Pasted cells", cells.encode(errors="replace")))
 
-    st.file_uploader("CSV or text, Excel, ODS, Parquet or .npy", key="upload", on_change=uploaded)
+    uploader("CSV or text, Excel, ODS, Parquet or .npy", "upload", state.open)
     with st.expander("Or paste cells"), st.form("pasting", border=False, clear_on_submit=True):
         st.text_area("Cells from a spreadsheet", key="paste", max_chars=5_000_000)
         st.form_submit_button("Analyse", on_click=pasted)

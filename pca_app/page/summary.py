@@ -8,7 +8,7 @@ from pca_app.page import address, text
 from pca_app.page.host import host
 from pca_app.page.session import Session, session
 from pca_app.page.waiting import ensure_watched
-from pca_app.page.widgets import change, chart, note_row, synced
+from pca_app.page.widgets import change_k, chart, note_row, synced
 
 
 @st.fragment(key="summary")
@@ -75,16 +75,17 @@ def _controls(findings: Findings) -> None:
     result, k, suggestion = findings.analysis.result, findings.k, findings.suggestion
     slider, target, advice = st.columns([6, 2, 3], vertical_alignment="bottom", gap="medium")
     if result.n_components > 1:
-        moved = synced("k", k, lambda value: change(k=value, target=None))
+        moved = synced("k", k, change_k)
         slider.slider("Components (k)", 1, result.n_components, **moved)
         share = findings.view.target or round(float(result.cumulative_ratio[k - 1]), 3)
         typed = synced(
-            "target", max(round(100 * share, 6), 0.1), lambda value: change(target=value / 100)
+            "target", max(round(100 * share, 6), 0.1), lambda value: change_k(target=value / 100)
         )
         target.number_input("Variance to keep, %", 0.1, 100.0, step=5.0, format="%.1f", **typed)
     with advice, st.container(key="advice"):
         if suggestion and suggestion.k not in (0, k):
-            use = {"k": suggestion.k, "target": None}
-            st.button(findings.advice, "suggested", f"Use k = {suggestion.k}", change, kwargs=use)
+            st.button(
+                findings.advice, "suggested", f"Use k = {suggestion.k}", change_k, (suggestion.k,)
+            )
         else:
             text.show(findings.advice, "strong" if suggestion else "quiet")

@@ -18,7 +18,14 @@ from python_calamine import CalamineError
 
 from pca_core._reading.frames import read_npy, read_parquet
 from pca_core._reading.sheets import sheet_as_csv
-from pca_core._reading.text import Opener, TextPart, file_opener, spool_to_memory, text_parts
+from pca_core._reading.text import (
+    Opener,
+    TextPart,
+    file_opener,
+    most_rows,
+    spool_to_memory,
+    text_parts,
+)
 from pca_core._reading.transposing import transposed
 from pca_core._table import Table, stack
 from pca_core._threads import overlapped
@@ -144,7 +151,9 @@ def _read_workbook(data: bytes, reading: Reading, limits: Limits) -> Table:
 
 def _read_text(source: Opener, reading: Reading, limits: Limits) -> Table:
     parts = text_parts(source, reading, limits, spool_to_memory)
-    return stack(list(overlapped(TextPart.table, parts, "Reading the file")))
+    rows = most_rows(parts[0])
+    limits.check_shape(rows, len(parts[0].layout.header.names))
+    return stack(overlapped(TextPart.table, parts, "Reading the file"), rows)
 
 
 _BINARY_READERS = {"workbook": _read_workbook, "Parquet": read_parquet, "NumPy": read_npy}

@@ -48,7 +48,7 @@ class TextPart:
 def text_parts(
     source: Opener,
     reading: Reading,
-    limits: Limits | None,
+    limits: Limits,
     spool: Callable[[IO[bytes]], Opener],
 ) -> list[TextPart]:
     """`spool` keeps a copy of a file that must be rewritten before it can be cut into lines."""
@@ -67,10 +67,9 @@ def text_parts(
             source, encoding = spool(_Encoded(lines)), "utf_8"  # type: ignore[arg-type]
         head = _head(source)
         text = _as_utf8(head, encoding)
-    if limits:  # before millions of cells become Python strings
-        line = max(text.split(b"\n"), key=len)
-        cells = 1 + max(map(line.count, (b",", b";", b"\t", b"|"))) if len(line) > MB else 1
-        limits.check_shape(1, cells if cells > 2 * limits.columns else 1)
+    line = max(text.split(b"\n"), key=len)
+    if (cells := 1 + max(map(line.count, (b",", b";", b"\t", b"|", b" ")))) > 10 * limits.columns:
+        limits.check_shape(1, cells)  # before millions of cells become Python strings
     layout = find_layout(text, reading)
     guesses = replace(layout.header.guesses or reading, encoding=named)
     layout = replace(layout, header=replace(layout.header, guesses=guesses))
@@ -79,8 +78,6 @@ def text_parts(
     start = sum(map(len, lines_read[: layout.lines_above]))
     size = int(np.clip(1200 * len(lines_read[-1]), PART_BYTES, 8 * PART_BYTES))
     with source() as file:
-        if limits:
-            limits.check_shape(_count_lines(file) - layout.lines_above, len(layout.header.names))
         ranges = list(_ranges(file, layout, start, size))
     # A file whose first lines are plain ASCII can still turn out to be Windows-1252.
     known = None if reading.encoding is None and head.isascii() else encoding
@@ -146,9 +143,14 @@ def _head(source: Opener) -> bytes:
     return b"".join(lines) + rest_of_newline
 
 
-def _count_lines(file: IO[bytes]) -> int:
-    chunks = iter(lambda: file.read(MB), b"")
-    return sum(int(np.count_nonzero(np.frombuffer(c, np.uint8) == ord("\n"))) for c in chunks)
+def most_rows(part: TextPart) -> int:
+    """The lines below the header, in the whole file that `part` belongs to."""
+    lines, last = 0, b"\n"
+    with part.open() as file:
+        for chunk in iter(lambda: file.read(MB), b""):
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            last = chunk[-1:]
+    return lines + (last != b"\n") - part.layout.lines_above
 
 
 def _ranges(file: IO[bytes], layout: Layout, start: int, size: int) -> Iterator[tuple[int, int]]:

@@ -48,7 +48,8 @@ def set_value(app, kind, key, value):
 
 def upload(app, data, name="table.csv"):
     set_value(app, "button_group", "mode", "Upload")
-    return set_value(app, "file_uploader", "upload", (name, data, "text/csv"))
+    app.sidebar.file_uploader[0].set_value((name, data, "text/csv"))
+    return run(app)
 
 
 def change(app, **changes):

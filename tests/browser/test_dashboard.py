@@ -128,7 +128,7 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
     for view in ("Outliers", "What k loses", "New rows"):
         click(page, view, "radio")
         assert_inert()
-    page.locator(".st-key-second input[type=file]").set_input_files(path)
+    page.locator(".st-key-second-0 input[type=file]").set_input_files(path)
     expect(page.get_by_text("of 8 new rows flagged")).to_be_visible()
     open_tab(page, "Variables")
     select(page, "measure", "Contributions")

@@ -13,25 +13,24 @@ from pca_app.page import text
 from pca_app.page.host import host
 from pca_app.page.session import Session
 from pca_app.page.tabs.outliers import tally
-from pca_app.page.widgets import chart
-from pca_app.sources import file_source
+from pca_app.page.widgets import chart, uploader
 from pca_core import Reading, interpret
 
 
 def draw(state: Session, findings: Findings) -> None:
     result = findings.result
     result.rows()
-    upload = st.file_uploader(
-        "Another table with the same column names. It is placed on these axes without changing them, "
-        "and is never shared.",
-        key="second",
+    label = (
+        "Another table with the same column names. It is placed on these axes without changing "
+        "them, and is never shared."
     )
-    if upload is None:
+    uploader(label, "second", lambda file: setattr(state, "new_rows", file))
+    if (file := state.new_rows) is None:
         return
-    file, first = file_source(upload.name, upload.getvalue()), state.settings.reading
+    text.quiet(file.name)
+    first = state.settings.reading
     # The second file has a layout of its own, but its cells mean the same.
-    reading = replace(
-        Reading(),
+    reading = Reading(
         transpose=first.transpose,
         missing_marks=first.missing_marks,
         decimal=first.decimal,
