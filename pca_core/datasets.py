@@ -70,6 +70,10 @@ class Recipe:
     """The standard deviation of the Gaussian noise added to each planted cell."""
     seed: int = 0
 
+    @property
+    def most_components(self) -> int:
+        return min(self.rows - 1, self.columns, 100)
+
 
 def generate(recipe: Recipe | None = None, limits: Limits | None = None) -> Table:
     recipe = recipe or Recipe()
@@ -85,7 +89,7 @@ def generate(recipe: Recipe | None = None, limits: Limits | None = None) -> Tabl
     if recipe.kind == "uniform":
         values = random.random_sample((n, p))
     else:
-        if not 1 <= k <= (most := min(n - 1, p, 100)):
+        if not 1 <= k <= (most := recipe.most_components):
             raise PCAError(
                 f"A table of {n:,} × {p:,} can have 1 to {most} planted components, not {k}."
             )

@@ -26,6 +26,7 @@ from pca_core.interpret import Outliers
 
 MOST_POINTS = 3_000
 _MOST_GROUPS, _ARROWS = 12, 6
+_EYE = {"x": 1.6, "y": 1.6, "z": 0.9}  # far enough back for the axis titles to fit
 Trace = dict[str, Any]
 
 
@@ -121,14 +122,14 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
         traces.append(_points(new[some], new_rows.index[some], marker=style, name="New rows"))
         caption += _thinning(len(some), len(new)).replace("rows", "new rows")
 
-    titles = [axis(axis_title(result, number)) for number in numbers]
+    titles = [axis(axis_title(result, number), showgrid=True) for number in numbers]
     layout = legend_below(plain(view.colour, 24) if grouped else "")
     if view.z:
         scene = {
             f"{name}axis": {"title": t["title"]["text"]}
             for name, t in zip("xyz", titles, strict=True)
         }
-        layout["scene"] = scene
+        layout["scene"] = scene | {"aspectmode": "cube", "camera": {"eye": _EYE}}
     else:
         # Equal scales keep distances honest, unless one component would shrink to a line.
         spreads = result.singular_values[np.array(numbers) - 1]

@@ -63,4 +63,7 @@ def figure(title: str, traces: list[dict[str, Any]], height: int, **layout: Any)
 
 def legend_below(title: str = "") -> dict[str, Any]:
     place = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
-    return {"showlegend": True, "legend": place | {"title": {"text": title}}}
+    return {
+        "showlegend": True,
+        "legend": place | {"title": {"text": title, "side": "left"}, "itemsizing": "constant"},
+    }

@@ -87,10 +87,9 @@ class Session:
                 source, settings = sources.open_source(source, limits)
             sources.load(source, settings, limits, host().cache)
         except PCAError as error:
-            self.error, self.rejected = (
-                str(error),
-                request if request.source != self.source else None,
-            )
+            self.rejected = request if request.source != self.source else None
+            named = self.rejected and isinstance(request.source, File)
+            self.error = f"{sources.name_of(request.source)}: {error}" if named else str(error)
         else:
             self.new_rows = self.new_rows if source == self.source else None
             self.source, self.settings, self.error, self.rejected = source, settings, "", None

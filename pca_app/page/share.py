@@ -20,15 +20,19 @@ _STORED = "Stored on the server"
 
 def draw(state: Session, findings: Findings) -> None:
     base = address.base_url()
+    created = st.container(key="links")  # above the form, where they are seen without scrolling
     public = address.public_archive(state, findings)
     if public and (link := links.inline_link(base, public)):
         text.show(
             "This link opens the same data, settings, k and view. The address bar holds it too."
         )
         _copyable(link)
-    else:
-        _private(state, findings, base)
-    _receipts(state, base)
+    elif link := _private(state, findings, base):
+        with created, st.container(border=True):
+            text.show("Link to send. It never expires.", "strong")
+            _copyable(link)
+    with created:
+        _receipts(state, base)
     if links.is_loopback(base):
         text.quiet(
             "Links from this address work only on this computer. To send one to others, host the "
@@ -40,7 +44,8 @@ def _copyable(link: str) -> None:
     st.code(link, language=None)
 
 
-def _private(state: Session, findings: Findings, base: str) -> None:
+def _private(state: Session, findings: Findings, base: str) -> str | None:
+    """The form for data that is not public. Returns a link that carries it, once one is made."""
     result, prepared = findings.analysis.result, findings.analysis.prepared
     columns = counted(result.n_features, "analysed column")
     extras: list[str] = []
@@ -74,15 +79,15 @@ def _private(state: Session, findings: Findings, base: str) -> None:
     )
     text.quiet(_promise(kind, too_large=inline is None))
     if not st.button("Create link", type="primary"):
-        return
+        return None
     if inline and kind == _INLINE:
-        _copyable(inline)
-        return
+        return inline
     try:
         with working("Storing the share"):
             state.receipts.append(host().store.put(archive()))
     except PCAError as error:
         text.problem(str(error))
+    return None
 
 
 def _promise(kind: str, too_large: bool) -> str:

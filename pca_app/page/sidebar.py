@@ -144,7 +144,8 @@ def _generator(state: Session) -> None:
 
     def bind(name: str) -> dict[str, Any]:
         def apply(value: Any) -> None:
-            state.recipe = replace(state.recipe, **{name: value})
+            new = replace(state.recipe, **{name: value})
+            state.recipe = replace(new, components=min(new.components, new.most_components))
             kept = (
                 state.settings
                 if isinstance(state.source, Recipe)
@@ -166,7 +167,7 @@ def _generator(state: Session) -> None:
     left.number_input("Rows", 2, step=100, **bind("rows"))
     right.number_input("Columns", 1, **bind("columns"))
     if recipe.kind == "planted":
-        left.number_input("Components", 0, **bind("components"))
+        left.number_input("Components", 1, **bind("components"))
         right.number_input("Noise level", 0.0, 1000.0, step=0.1, **bind("noise"))
     left.number_input("Seed", 0, 2**32 - 1, **bind("seed"))
 

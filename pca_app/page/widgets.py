@@ -16,8 +16,10 @@ from pca_core import Note, View
 
 def synced(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows `value`, and calls `apply` with the user's."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Other data can change a widget's range, and the browser then resets it unless told the value.
+    drawn_for, data = st.session_state.setdefault("drawn-for", {}), session().key()
+    if key not in st.session_state or st.session_state[key] != value or drawn_for.get(key) != data:
+        st.session_state[key], drawn_for[key] = value, data
     return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 
@@ -77,7 +79,7 @@ def chart(figure: Any, key: str) -> None:
 
 def note_row(note: Note, key: str) -> None:
     """A decision, with the button that makes the other choice."""
-    with st.container(horizontal=True, vertical_alignment="center", key=key):
+    with st.container(horizontal=True, vertical_alignment="center", key=key, wrap=False):
         text.show(note.text)
         if note.action:
             st.button(note.action, key=f"{key}-button", on_click=change, kwargs=dict(note.changes))

@@ -78,7 +78,9 @@ def pack(content: Content, settings: Settings) -> bytes:
         header["example"] = content
     text = json.dumps(header, separators=(",", ":"), ensure_ascii=False).encode()
     body = b"".join([text, b"\n", *map(numbers.encode, matrices)])
-    return MAGIC + bytes([VERSION]) + zlib.compress(body, 9 if len(body) < MB else 1)
+    # In a large table, runs of zero bytes are nearly all there is to gain, and are quick to find.
+    packer = zlib.compressobj(9, strategy=zlib.Z_DEFAULT_STRATEGY if len(body) < MB else zlib.Z_RLE)
+    return MAGIC + bytes([VERSION]) + packer.compress(body) + packer.flush()
 
 
 def unpack(data: bytes, limits: Limits) -> tuple[Content, Settings]:

@@ -14,17 +14,28 @@ _MOST_DECIMALS = 9
 
 def encode(values: Floats) -> bytes:
     """Each column's decimals (or 255), then eight planes of bytes, column by column."""
-    columns = np.ascontiguousarray(values.T, dtype="<f8")
-    decimals = np.full(len(columns), _RAW, dtype=np.uint8)
-    cells = columns.view("<u8").copy()
-    for places in range(_MOST_DECIMALS + 1):
-        hopeful = np.flatnonzero((decimals == _RAW) & _exact(columns[:, :16], places))
-        chosen = hopeful[_exact(columns[hopeful], places)]
-        decimals[chosen] = places
-        whole = np.rint(columns[chosen] * 10.0**places)
-        # 0 is a gap, odd numbers are 0, 1, 2…, and even ones are -1, -2…
-        cells[chosen] = np.nan_to_num(np.where(whole < 0, -2 * whole, 2 * whole + 1), nan=0)
-    return decimals.tobytes() + cells.reshape(-1).view(np.uint8).reshape(-1, 8).T.tobytes()
+    rows, width = values.shape
+    decimals = np.full(width, _RAW, dtype=np.uint8)
+    planes = np.empty((8, width, rows), dtype=np.uint8)
+    for group in _groups(rows, width):
+        columns = np.array(values[:, group].T, dtype="<f8", order="C")
+        cells = columns.view("<u8")
+        for places in range(_MOST_DECIMALS + 1):
+            hopeful = np.flatnonzero(decimals[group] == _RAW)
+            hopeful = hopeful[_exact(columns[hopeful, :16], places)]
+            chosen = hopeful[_exact(columns[hopeful], places)]
+            decimals[group][chosen] = places
+            whole = np.rint(columns[chosen] * 10.0**places)
+            # 0 is a gap, odd numbers are 0, 1, 2…, and even ones are -1, -2…
+            cells[chosen] = np.fmax(np.abs(2 * whole + 0.5) + 0.5, 0)
+        planes[:, group] = np.moveaxis(cells[..., None].view(np.uint8), 2, 0)
+    return b"".join([decimals.data, planes.reshape(-1).data])
+
+
+def _groups(rows: int, width: int) -> list[slice]:
+    """A few columns at a time, so that the work stays in the cache."""
+    step = max(1, 100_000 // max(rows, 1))
+    return [slice(start, start + step) for start in range(0, width, step)]
 
 
 def _exact(columns: Floats, places: int) -> Mask:
@@ -40,10 +51,12 @@ def encoded_size(rows: int, columns: int) -> int:
 def decode(data: bytes | memoryview, rows: int, columns: int) -> Floats:
     raw = np.frombuffer(data, np.uint8)
     decimals = raw[:columns]
-    cells = raw[columns:].reshape(8, -1).T.copy().view("<u8").reshape(columns, rows)
-    values = cells.view("<f8")
-    for places in np.unique(decimals[decimals != _RAW]).tolist():
-        coded = cells[decimals == places]
-        whole = np.where(coded & 1, 1.0, -1.0) * (coded >> 1)
-        values[decimals == places] = np.where(coded == 0, np.nan, whole / 10.0**places)
+    planes = raw[columns:].reshape(8, columns, rows)
+    values = np.empty((columns, rows), dtype="<f8")
+    for group in _groups(rows, columns):
+        cells = np.stack(list(planes[:, group]), axis=2).view("<u8")[..., 0]
+        coded = decimals[group, None] != _RAW
+        whole = np.where(cells & 1, 1.0, -1.0) * (cells >> 1)
+        typed = np.where(cells == 0, np.nan, whole / 10.0 ** (decimals[group, None] * coded))
+        values[group] = np.where(coded, typed, cells.view("<f8"))
     return values.T

@@ -16,6 +16,10 @@ from pca_core.settings import Role
 HEAD_ROWS = 1_000
 """Whether values repeat is judged on this many rows, so that a stream can judge alike."""
 
+# Among thousands of counts, a gene called ID2 or one with values near 2,000 is still a count.
+# Only the columns at the edges of such a table can be anything else.
+_COUNT_MATRIX, _EDGE = 200, 12
+
 _DATE = (
     r"(?i)^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d{2}|\d{4}-(\d{2}|q\d)$|"
     r"(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]+\d)"
@@ -43,8 +47,12 @@ class Judge:
                 > 2
             )
         plain = ~text & (2 * present >= rows) & (self.codes.low < self.codes.high)
+        suspect = profile.whole.copy()
+        if suspect.sum() > _COUNT_MATRIX:
+            suspect[_EDGE:-_EDGE] = False
+        suspect[0] = True
         found: dict[int, Verdict] = {}
-        for j in np.flatnonzero(~plain | profile.whole | (np.arange(len(text)) == 0)).tolist():
+        for j in np.flatnonzero(~plain | suspect).tolist():
             verdict: Verdict | None
             if text[j]:
                 verdict = self._text(j)

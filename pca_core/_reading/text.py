@@ -23,7 +23,7 @@ from pca_core.settings import SEPARATORS, Reading
 Opener: TypeAlias = Callable[[], IO[bytes]]
 
 # Parts this small reuse the allocator's memory, which is far quicker than touching fresh pages.
-PART_BYTES = 8 * MB
+PART_BYTES = 4 * MB
 _LONGEST_LINE = 16 * MB
 
 
@@ -76,7 +76,7 @@ def text_parts(
 
     lines_read = head.splitlines(keepends=True)
     start = sum(map(len, lines_read[: layout.lines_above]))
-    size = int(np.clip(1200 * len(lines_read[-1]), PART_BYTES, 8 * PART_BYTES))
+    size = int(np.clip(1200 * len(lines_read[-1]), PART_BYTES, 64 * MB))
     with source() as file:
         ranges = list(_ranges(file, layout, start, size))
     # A file whose first lines are plain ASCII can still turn out to be Windows-1252.

@@ -69,6 +69,14 @@ def test_upload_then_move_the_slider(browser, server, path):
     expect(page.locator("#pca-facts")).to_contain_text("✓ matches scikit-learn")
 
 
+def test_the_slider_shows_k_when_only_its_range_changes(browser, server):
+    page = opened(browser, server)
+    choose_source(page, "Generate")
+    expect(page.locator("#pca-headline")).to_contain_text("3 of 12")
+    settle(page)
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("3")
+
+
 def test_pasted_cells_and_a_changed_role(browser, server):
     page = opened(browser, server, height=1200)
     choose_source(page, "Upload")

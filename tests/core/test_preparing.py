@@ -84,6 +84,12 @@ def test_a_sorted_survey_with_no_header_keeps_every_item():
     assert analysed(csv_bytes(answers[np.argsort(answers[:, 0])], header=False)).left_out == {}
 
 
+def test_a_count_matrix_loses_no_gene_to_its_name():
+    counts = pd.DataFrame(RNG.poisson(50, (20, 300))).rename(columns={0: "batch", 99: "ID2"})
+    counts["batch"] %= 2
+    assert analysed(csv_bytes(counts)).left_out == {"batch": "class code"}
+
+
 def test_every_decision_about_a_column_can_be_undone():
     data = with_column("Class", NOT_MEASUREMENTS["Class"])
     (note,) = analysed(data).notes

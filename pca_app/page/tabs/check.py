@@ -12,7 +12,7 @@ from pca_core.interpret import Check
 
 def draw(state: Session, findings: Findings) -> None:
     result = findings.analysis.result
-    left, right = st.columns([5, 7], gap="medium")
+    left, right = st.columns([5, 6], gap="medium")
     with left:
         text.show("Every component", "strong")
         tables.show(interpret.variance_table(result), digits=5, rows=10)
@@ -57,7 +57,7 @@ def _comparison(check: Check) -> None:
         label_visibility="collapsed",
         key="compared",
     )
-    tables.show(check.tables.get(name, check.default), digits=12)
+    tables.show(check.tables.get(name, check.default), digits=10)
     if name in check.entries:
         text.quiet(
             "Each row above shows the entry that differs most, after signs are aligned. The first entries:"
