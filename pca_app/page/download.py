@@ -1,7 +1,5 @@
 """The Download menu. A file is made only when it is asked for."""
 
-from importlib.resources import files
-
 import streamlit as st
 
 from pca_app.exports import exports
@@ -30,8 +28,6 @@ def draw(state: Session, findings: Findings) -> None:
                 width=170,
             )
     text.quiet(f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}.")
-    script = (files("pca_app") / "page" / "save_charts.js").read_text(encoding="utf-8")
-    st.html(
-        f'<p class="pca-strong">Charts on show</p><div id="pca-charts"></div><script>{script}</script>',
-        unsafe_allow_javascript=True,
+    text.scripted(
+        '<p class="pca-strong">Charts on show</p><div id="pca-charts"></div>', "save_charts.js"
     )

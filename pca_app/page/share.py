@@ -41,7 +41,9 @@ def draw(state: Session, findings: Findings) -> None:
 
 
 def _copyable(link: str) -> None:
-    st.code(link, language=None)
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        st.code(link, language=None)
+        text.scripted('<button class="pca-copy">Copy</button>', "copy_link.js", width=70)
 
 
 def _private(state: Session, findings: Findings, base: str) -> str | None:

@@ -2,14 +2,23 @@
 
 from html import escape
 from importlib.resources import files
+from typing import LiteralString
 
 import streamlit as st
 
 
+def _asset(name: str) -> str:
+    return (files("pca_app") / "page" / name).read_text(encoding="utf-8")
+
+
 def stylesheet() -> None:
-    st.html(
-        f"<style>{(files('pca_app') / 'page' / 'style.css').read_text(encoding='utf-8')}</style>"
-    )
+    st.html(f"<style>{_asset('style.css')}</style>")
+
+
+def scripted(markup: LiteralString, script: str, width: int | None = None) -> None:
+    """Markup of our own, with the script that works it."""
+    body = f"{markup}<script>{_asset(script)}</script>"
+    st.html(body, width=width or "stretch", unsafe_allow_javascript=True)
 
 
 def show(words: str, style: str = "plain") -> None:

@@ -77,8 +77,11 @@ def test_a_link_outlives_the_server(browser, tmp_path, rows, kind):
 
 
 def test_the_address_bar_of_generated_data_is_a_link(browser, server):
-    page = open_page(browser, server.url)
+    page = open_page(browser, server.url, permissions=["clipboard-read", "clipboard-write"])
     choose_source(page, "Generate")
     expect(page.locator("#pca-name")).to_have_text("Generated data")
     sent = arrange(page)
+    click(page, "Share")
+    click(page, "Copy")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
     assert on_show(open_page(browser, page.url)) == sent
