@@ -107,9 +107,13 @@ class Decomposition:
         return np.concatenate(blocks) if blocks else np.empty((0, len(axes)))
 
     def inverse_transform(self, scores: Any) -> Any:
-        """Rows in the original units, rebuilt from scores on the leading axes."""
+        """Rows in the original units, rebuilt from scores on the leading or the named axes."""
         values = np.atleast_2d(np.asarray(scores, dtype=np.float64))
-        rebuilt = values @ self.components[: self.checked_k(values.shape[1])]
+        axes = self.components[: self.checked_k(values.shape[1])]
+        numbers = {name: i for i, name in enumerate(component_names(self.n_components))}
+        if is_frame(scores) and set(scores.columns) <= numbers.keys():
+            axes = self.components[[numbers[name] for name in scores.columns]]
+        rebuilt = values @ axes
         rebuilt = rebuilt * self.scale + self.mean
         if not is_frame(scores):
             return rebuilt
@@ -118,14 +122,16 @@ class Decomposition:
     def checked_k(self, k: int | None) -> int:
         if k is None:
             return self.n_components
-        if not 0 <= k <= self.n_components:
-            raise PCAError(f"k is {k}, but this table has {self.n_components} components.")
+        if not (isinstance(k, int | np.integer) and 0 <= k <= self.n_components):
+            raise PCAError(
+                f"k is {k}, but must be a whole number up to this table's {self.n_components} components."
+            )
         return k
 
     def matched(self, X: Any) -> NDArray[Any]:
         """`X` as an array of the fitted columns, in their order."""
         names = self.feature_names
-        if is_frame(X) and names is not None and tuple(X.columns) != names:
+        if hasattr(X, "columns") and names is not None and tuple(X.columns) != names:
             if absent := [name for name in names if name not in X.columns]:
                 raise PCAError(f"The table lacks the fitted columns {listed(absent)}.")
             X = X[list(names)]
@@ -156,7 +162,7 @@ def as_matrix(X: Any) -> NDArray[Any]:
             text = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biuf"]
             raise PCAError(
                 f"The columns {listed(text)} are not numeric. Leave them out, or let "
-                "pca_core.read and pca_core.prepare choose the columns."
+                "pca_core.analyse_files read the file and choose the columns."
             )
         X = X.to_numpy(dtype=np.float64)
     elif np.ma.isMaskedArray(X):
@@ -181,7 +187,7 @@ def refuse_non_finite(values: NDArray[Any], names: Sequence[Hashable] | None) ->
         if (bad := test(values).any(axis=0)).any():
             raise PCAError(
                 f"{cause} in {columns_at(bad, names)}. Drop those rows or fill the cells; "
-                "pca_core.prepare does either."
+                "pca_core.analyse_files does either for a file."
             )
 
 

@@ -15,7 +15,7 @@ STREAM_ABOVE = 200 * MB
 
 
 def analyse_files(
-    files: Sequence[str | PathLike[str]],
+    files: Sequence[str | PathLike[str]] | str | PathLike[str],
     settings: Settings | None = None,
     limits: Limits | None = None,
     *,
@@ -27,6 +27,7 @@ def analyse_files(
     Large files are streamed unless the choices, or `keep_rows`, need them in memory and they are
     within the limits. `on_cluster` streams on Dask's current scheduler.
     """
+    files = [files] if isinstance(files, str | PathLike) else files
     paths, settings, limits = (
         [Path(file) for file in files],
         settings or Settings(),

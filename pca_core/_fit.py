@@ -88,7 +88,7 @@ def _fit_wide(data: NDArray[Any], scale: bool, names: Names) -> Decomposition:
     _refuse_unusable(squares, data, names)
     divisor = _divisor(squares, count) if scale else np.ones(width)
     return Decomposition(
-        *solve_wide(centred), mean, divisor, scale, count, squares > 0, names, data
+        *solve_wide(centred, data, divisor), mean, divisor, scale, count, squares > 0, names, data
     )
 
 

@@ -25,7 +25,8 @@ def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Flo
     values = np.sqrt(np.maximum(squares, 0))
     if head < len(squares):
         strong, weak = vectors[:, :head], vectors[:, head:]
-        measure = partial(_tail_products, moments.origin, moments.offset, weak / scale[:, None])
+        weights = (weak / scale[:, None]).astype(_precision(moments.count * weak.size))
+        measure = partial(_tail_products, moments.origin, moments.offset, weights)
         products = rows.total(measure)
         # Rounding left a little of each strong axis in the weak ones. Removing it from the tail's
         # products is a Schur complement; removing it from the axes is a tiny rotation.
@@ -39,13 +40,27 @@ def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Flo
     return _tidy(values[:size], np.ascontiguousarray(vectors.T[:size]))
 
 
-def _tail_products(origin: Floats, offset: Floats, weak: Floats, rows: NDArray[Any]) -> Floats:
+def _precision(multiplications: int) -> type[np.floating[Any]]:
+    """The tail is what is left after heavy cancellation, so it gets extra digits while they are cheap.
+
+    A large table does without: over many cells, rounding errors average out.
+    """
+    return np.longdouble if multiplications <= 2_000_000 else np.float64
+
+
+def _tail_products(
+    origin: Floats, offset: Floats, weak: NDArray[Any], rows: NDArray[Any]
+) -> Floats:
     """XᵀY stacked on YᵀY, for the centred rows X and their scores Y on the weak axes."""
     width, tail = weak.shape
     products = np.zeros((width + tail, tail))
     shift = offset @ weak
-    for block in shifted_blocks(rows, origin):
-        scores = block @ weak - shift
+    for block in (
+        shifted_blocks(rows, origin)
+        if weak.dtype == np.float64
+        else [rows - origin.astype(weak.dtype)]
+    ):
+        scores = (block @ weak - shift).astype(np.float64, copy=False)
         products[:width] += block.T @ scores - np.outer(offset, scores.sum(axis=0))
         products[width:] += scores.T @ scores
     return products
@@ -67,8 +82,11 @@ def _graded_eigen(products: Floats) -> tuple[Floats, Floats]:
     return values, axes[:, np.argsort(order)].T
 
 
-def solve_wide(centred: Floats) -> tuple[Floats, Floats]:
-    """Singular values and axes from the products of rows. Overwrites `centred` with the axes."""
+def solve_wide(centred: Floats, data: NDArray[Any], scale: Floats) -> tuple[Floats, Floats]:
+    """Singular values and axes from the products of rows.
+
+    `centred` is `data`, centred and over `scale`. It is overwritten with the axes.
+    """
     count = len(centred)
     values = np.zeros(count)
     done = 0
@@ -85,6 +103,13 @@ def solve_wide(centred: Floats) -> tuple[Floats, Floats]:
         values[done : done + head] = np.sqrt(squares[:head])
         vectors[:, :head] /= values[done : done + head]
         in_threads(partial(_rotate, vectors.T), parts)
+        if (
+            done == 0
+            and head < count - 1
+            and _precision(data.size * (count - head)) is np.longdouble
+        ):
+            exact = data.astype(np.longdouble) - data[0]
+            centred[head:] = vectors[:, head:].T @ ((exact - exact.mean(axis=0)) / scale)
         done += head
         if done < count - 1:
             _remove(centred[done:], centred[:done])

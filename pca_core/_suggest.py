@@ -52,11 +52,15 @@ def gavish_donoho(result: Decomposition) -> Suggestion:
     short, long = sorted((result.n_samples - 1, int(result.varying.sum())))
     aspect = short / long
     optimal = 2 * (aspect + 1) + 8 * aspect / (aspect + 1 + np.sqrt(aspect**2 + 14 * aspect + 1))
-    median = np.median(result.singular_values[:short]) ** 2 / (result.n_samples - 1)
-    threshold = optimal * median / marchenko_pastur(aspect, np.array([0.5]))[0]
+    factor = optimal / marchenko_pastur(aspect, np.array([0.5]))[0]
+    variances = result.explained_variance[:short]
+    threshold = factor * np.median(variances)
     method = (
         "The middle component is taken as noise, and the line is the optimal threshold above it."
     )
+    if aspect <= 0.25 and (floor := _floor_below_the_middle(variances, factor)) is not None:
+        threshold = factor * floor
+        method = "The flat last components are taken as noise; the line is a threshold above them."
     if result.filled is not None:
         # Filling drains the noise from the later components and feeds it to the first ones.
         threshold /= (1 - result.filled.mean()) ** 2
@@ -67,6 +71,18 @@ def gavish_donoho(result: Decomposition) -> Suggestion:
         line[:above] = np.maximum(threshold, _reach_of_extremes(result, above))
         method += " The tails are heavy, so a component must also outweigh any one row and column."
     return _suggestion(result, "Gavish–Donoho threshold", method, line)
+
+
+def _floor_below_the_middle(variances: Floats, factor: float) -> float | None:
+    """The level of a flat run of last components after a cliff, if most components are above it.
+
+    The median is then signal, not noise.
+    """
+    for start in range((len(variances) + 1) // 2, len(variances) - 1):
+        level = float(variances[(start + len(variances) - 1) // 2])
+        if variances[start] <= factor * level < variances[start - 1] / 2:
+            return level
+    return None
 
 
 def _reach_of_extremes(result: Decomposition, k: int) -> Floats:

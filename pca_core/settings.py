@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeAlias
 
 Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
+DecimalMark: TypeAlias = Literal[".", ","]
 Missing: TypeAlias = Literal["auto", "drop", "impute"]
 Tab: TypeAlias = Literal["Check", "Samples", "Variables", "How many?", "Derivation", "Data"]
 SamplesView: TypeAlias = Literal["Scores", "Outliers", "What k loses", "New rows"]
@@ -23,7 +24,7 @@ class Reading:
     """How a file becomes a table. None leaves the choice to the reader."""
 
     separator: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     header_row: int | None = None
     """The header's line, counted from 1; 0 for no header."""
     encoding: str | None = None

@@ -114,7 +114,7 @@ def _reading(state: Session, file: File, reading: Reading, table: Table | None) 
         st.number_input(
             "Header on line (0 for none)",
             0,
-            400,
+            100_000,
             None,
             placeholder="Automatic",
             **synced(

@@ -9,10 +9,10 @@ import polars as pl
 
 from pca_core._decomposition import Decomposition
 from pca_core._fit import fit_matrix
+from pca_core._names import Name
 from pca_core._preparing.columns import Columns, choose_columns
 from pca_core._preparing.filling import choose_rank, fill, highest_rank
 from pca_core._preparing.logarithm import Logarithm, offer_log
-from pca_core._preparing.names import Name
 from pca_core._preparing.orientation import offer_transpose
 from pca_core._preparing.profile import Profile
 from pca_core._table import Table, select_rows

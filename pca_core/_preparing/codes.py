@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_core._preparing.profile import NINES, Extreme, Profile
-from pca_core._types import Floats, Ints, Mask
+from pca_core._preparing.extremes import DEPTH, Extreme, well_known
+from pca_core._preparing.profile import Profile
+from pca_core._types import Floats, Ints
 
 
 @dataclass(frozen=True)
 class Codes:
-    value: Floats
-    """A row for each end of the range, with NaN where a column has no code there."""
+    values: Floats
+    """A column of codes for each column of the table, padded with NaN."""
     count: Ints
     low: Floats
     """Each column's least and greatest value, codes aside."""
@@ -19,33 +20,43 @@ class Codes:
 
 
 def find_codes(profile: Profile, keep: bool) -> Codes:
-    low, high = profile.low, profile.high
-    found = np.array([_coded(low, high, 1), _coded(high, low, -1)]) & (not keep)
-    return Codes(
-        np.where(found, [low.value, -high.value], np.nan),
-        (found * [low.count, high.count]).sum(axis=0),
-        np.where(found[0], low.rest, low.value),
-        -np.where(found[1], high.rest, high.value),
-    )
+    values, counts, ends = [], [], []
+    for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
+        depth = _depth(end, other) * (not keep)
+        found = np.arange(DEPTH + 1)[:, None] < depth
+        values.append(np.where(found, end.sign * end.values, np.nan))
+        counts.append((found * end.counts).sum(axis=0))
+        ends.append(end.sign * np.take_along_axis(end.values, depth[None], axis=0)[0])
+    return Codes(np.vstack(values), counts[0] + counts[1], ends[0], ends[1])
 
 
-def _coded(end: Extreme, other: Extreme, sign: int) -> Mask:
-    """Where the value at one end is a code: repeated, and far outside the rest."""
-    code = sign * end.value
+def blank_out(values: Floats, codes: Floats) -> None:
+    """Turns each column's codes into NaN, in place."""
+    for row in codes[~np.isnan(codes).all(axis=1)]:
+        values[values == row] = np.nan
+
+
+def _depth(end: Extreme, other: Extreme) -> Ints:
+    """How many of the values at one end are codes: repeated, and far outside the rest."""
+    codes, rest = end.sign * end.values[:DEPTH], end.values[1:]
+    far_side = -np.max(other.values, axis=0, initial=-np.inf, where=np.isfinite(other.values))
     with np.errstate(invalid="ignore"):
-        gap, spread = end.rest - end.value, -other.rest - end.rest
-    possible = (end.count > 0) & (sign * code < 0)
-    nines, repeated = np.isin(code, NINES), end.count > 1
-    if sign > 0:
+        gap = rest - end.values[:DEPTH]
+        # Values near a code's size at the other end may be codes too, but smaller ones are data.
+        spread = np.where(far_side > rest, far_side, -other.values[0]) - rest
+    possible = (end.counts[:DEPTH] > 0) & (end.sign * codes < 0) & np.isfinite(rest)
+    known, repeated = well_known(codes), np.cumsum(end.counts[:DEPTH], axis=0) > 1
+    size = np.abs(codes)
+    if end.sign > 0:
         # A negative code among values that are never negative needs less distance.
-        one_sided = end.rest >= 0
+        one_sided = rest >= 0
         sure = repeated & (gap > np.where(one_sided, 1, 3) * spread)
-        sure |= nines & (code <= -99) & (gap > 10 * spread)
-        sure |= nines & (code <= -999) & repeated & one_sided
+        sure |= known & ((gap > 10 * spread) | ((size >= 999) & repeated & one_sided))
         likely = one_sided | (gap > spread)
     else:
-        sure = repeated & (gap > 10 * spread) | nines & (code >= 999) & (gap > 50 * spread)
-        likely = (gap > 3 * spread) & (code >= 999)
+        sure = (repeated & (gap > 10 * spread)) | (known & (size >= 999) & (gap > 50 * spread))
+        likely = (gap > 3 * spread) & (size >= 999)
     sure &= possible & (spread > 0)
     # A code that is unmistakable in one column is the file's code in the others.
-    return np.asarray(sure | possible & likely & np.isin(code, code[sure]))
+    found = sure | (possible & likely & np.isin(codes, codes[sure]))
+    return np.asarray((found * np.arange(1, DEPTH + 1)[:, None]).max(axis=0))

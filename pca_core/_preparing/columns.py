@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pca_core._preparing.codes import find_codes
+from pca_core._preparing.codes import blank_out, find_codes
 from pca_core._preparing.profile import Profile
-from pca_core._preparing.roles import HEAD_ROWS, Judge, Verdict
+from pca_core._preparing.roles import HEAD_ROWS, WITH_UNITS, Judge, Verdict
 from pca_core._table import Table
 from pca_core._types import Floats, Ints
 from pca_core.messages import Note, PCAError, counted, listed
@@ -23,7 +23,7 @@ class Columns:
     others: dict[int, Verdict]
     """The role and reason of each column that is not a measurement."""
     codes: Floats
-    """The numbers that mean "missing": two rows, with NaN for none."""
+    """The numbers that mean "missing": a column of them for each column, padded with NaN."""
     unseen: frozenset[int] = frozenset()
     """Columns with no name and no cells, such as trailing separators make."""
 
@@ -48,12 +48,10 @@ class Columns:
         """The measurements, with NaN for every gap. A view of the table where that is possible."""
         chosen = self.measured
         codes = self.codes[:, chosen]
-        coded = ~np.isnan(codes).all(axis=1)
-        if chosen[-1] - chosen[0] + 1 == len(chosen) and not coded.any():
+        if chosen[-1] - chosen[0] + 1 == len(chosen) and np.isnan(codes).all():
             return table.values[:, chosen[0] : chosen[-1] + 1]
         values = table.values[:, chosen]
-        for code in codes[coded]:
-            values[values == code] = np.nan
+        blank_out(values, codes)
         return values
 
 
@@ -93,7 +91,7 @@ def choose_columns(
             others.pop(j, None)
 
     unseen = frozenset(j for j in head.unnamed if others.get(j) == ("left out", "empty"))
-    columns = Columns(names, others, codes.value, unseen)
+    columns = Columns(names, others, codes.values, unseen)
     if len(columns.measured) == 0:
         raise _nothing_to_analyse(columns)
     return columns, [
@@ -135,7 +133,7 @@ def _role_notes(columns: Columns, profile: Profile, choices: Preparation) -> lis
             roles = (*choices.roles, *((name, "measurement") for name in names))
             notes.append(Note(text, "Analyse anyway", {"roles": roles}))
         else:
-            notes.append(Note(text))
+            notes.append(Note(text, prominent=reason == WITH_UNITS))
     return notes
 
 
@@ -144,12 +142,13 @@ def _gap_notes(columns: Columns, profile: Profile, coded: Ints) -> list[Note]:
     odd = profile.words + profile.marks
     if where := columns.measured[odd[columns.measured] > 0].tolist():
         examples = dict.fromkeys(profile.examples[j] for j in where)
-        notes.append(
-            Note(
-                f"Read as missing: {counted(int(odd[where].sum()), 'cell')} such as "
-                f"{listed(examples, 4)}, in {listed(columns.names[j] for j in where)}."
-            )
+        text = (
+            f"Read as missing: {counted(int(odd[where].sum()), 'cell')} such as "
+            f"{listed(examples, 4)}, in {listed(columns.names[j] for j in where)}."
         )
+        if censored := any(example.startswith(("<", "≤")) for example in examples):
+            text += " Values under a detection limit are low, not unknown: consider putting in half the limit."
+        notes.append(Note(text, prominent=censored))
     if where := columns.measured[coded[columns.measured] > 0].tolist():
         values = np.unique(columns.codes[:, where])
         notes.append(

@@ -5,46 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from pca_core._preparing.extremes import Extreme
 from pca_core._table import Table
 from pca_core._types import Floats, Ints, Mask
-
-# Numbers that people write for "missing". Whether one means that is judged in `codes`.
-_NINES = [9.0, 99, 99.9, 99.99, 999, 999.9, 999.99, 999.25, 9999, 9999.9, 99999, 999999, 9999999]
-_REPEATED = [777.0, 888, 7777, 8888, 997, 998, 32767, 32768]
-NINES = np.array([*_NINES[1:], *(-np.array(_NINES))])
-_CODES = np.array([*NINES, *_REPEATED, *(-np.array(_REPEATED)), *range(-1000, 0, 100), -77, -88])
-
-
-@dataclass(frozen=True)
-class Extreme:
-    """Each column's least value (or, negated, its greatest)."""
-
-    value: Floats
-    count: Ints
-    """How often it occurs, where it could be a code; else 0."""
-    rest: Floats
-    """The least value that is not such a code."""
-
-    @classmethod
-    def of(cls, values: Floats, sign: int) -> "Extreme":
-        reduce = np.fmin.reduce if sign > 0 else np.fmax.reduce
-        value = reduce(values, axis=0, initial=sign * np.inf)
-        count, rest = np.zeros(len(value), dtype=np.intp), value.copy()
-        if (coded := np.isin(value, _CODES)).any():
-            columns = values[:, coded]
-            hits = columns == value[coded]
-            count[coded] = hits.sum(axis=0)
-            rest[coded] = reduce(columns, axis=0, initial=sign * np.inf, where=~hits)
-        return cls(sign * value, count, sign * rest)
-
-    def __add__(self, other: "Extreme") -> "Extreme":
-        value = np.minimum(self.value, other.value)
-        sides = (self, other)
-        count = np.sum([np.where(side.value == value, side.count, 0) for side in sides], axis=0)
-        rest = np.min(
-            [np.where(side.value == value, side.rest, side.value) for side in sides], axis=0
-        )
-        return Extreme(value, count, rest)
 
 
 @dataclass(frozen=True)

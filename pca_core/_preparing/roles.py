@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from pca_core._names import Name
 from pca_core._preparing.codes import Codes
-from pca_core._preparing.names import Name
 from pca_core._preparing.profile import Profile
 from pca_core._table import Table
 from pca_core._types import Floats, Mask
@@ -24,6 +24,7 @@ _DATE = (
     r"(?i)^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d{2}|\d{4}-(\d{2}|q\d)$|"
     r"(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]+\d)"
 )
+WITH_UNITS = "numbers with a unit in each cell; remove the units to analyse them"
 Verdict = tuple[Role, str]
 
 
@@ -47,10 +48,8 @@ class Judge:
                 > 2
             )
         plain = ~text & (2 * present >= rows) & (self.codes.low < self.codes.high)
-        suspect = profile.whole.copy()
-        if suspect.sum() > _COUNT_MATRIX:
-            suspect[_EDGE:-_EDGE] = False
-        suspect[0] = True
+        suspect = profile.whole & (profile.whole.sum() <= _COUNT_MATRIX)
+        suspect[:_EDGE] = suspect[-_EDGE:] = True
         found: dict[int, Verdict] = {}
         for j in np.flatnonzero(~plain | suspect).tolist():
             verdict: Verdict | None
@@ -78,6 +77,11 @@ class Judge:
         distinct = levels > 0.7 * len(cells) and levels > 1
         if 2 * cells.str.contains(_DATE).sum() > len(cells):
             return ("row label" if distinct else "left out"), "dates or times"
+        with_unit = cells.str.contains(
+            r"^-?[0-9][0-9.,]* ?(°.?|[mkcµn]?[gmlLs](/\w+)?|ppm|lbs?|Hz|K)$"
+        )
+        if 2 * with_unit.sum() > len(cells) and levels > 4:
+            return "left out", WITH_UNITS
         if distinct:
             return "row label", "names"
         if levels == 1 and self.profile.rows == len(cells):
@@ -85,44 +89,35 @@ class Judge:
         return "annotation", "text"
 
     def _numbers(self, j: int) -> Verdict | None:
-        profile, rows = self.profile, self.profile.rows
         unnamed = j in self.head.unnamed
-        if (
-            unnamed
-            and j == 0
-            and len(self.head.unnamed) < len(self.head.names)
-            and self._distinct(j)
-        ):
-            return "row label", "row names"
-        if not profile.whole[j]:
-            return None
         name = Name.of("" if unnamed else self.head.names[j])
-        low, high = self.codes.low[j], self.codes.high[j]
-        if name.suggests("identifier"):
+        whole, amount = self.profile.whole[j], name.suggests("amount")
+        under_a_corner = unnamed and j == 0 and len(self.head.unnamed) < len(self.head.names)
+        if under_a_corner and (whole or self._distinct(j)):
+            return "row label", "row names"
+        # A bare "ID" over fractions is an inner diameter.
+        if name.suggests("identifier") and not amount and (whole or " " in name.words):
             return ("row label" if self._distinct(j) else "annotation"), "identifier"
+        if self._are_dates(j, name):
+            return ("row label" if self._distinct(j) else "left out"), "dates or times"
+        return self._whole_numbers(j, name) if whole and not amount else None
+
+    def _whole_numbers(self, j: int, name: Name) -> Verdict | None:
+        low, high, unnamed = self.codes.low[j], self.codes.high[j], j in self.head.unnamed
         if self._counts_rows(j, name, unnamed):
             return "row label", "row counter"
-        if high > 9_999 and self._are_dates(j, name):
-            return ("row label" if self._distinct(j) else "left out"), "dates or times"
-        amount = name.suggests("amount")
-        two_digits = high >= 10 and high <= 99 and name.suggests("just_year")
-        if two_digits or (low >= 1000 and high <= 2200 and name.suggests("year")):
-            return "annotation", "calendar year"
-        if low >= 1950 and high <= 2035 and rows >= 8 and not amount and self._few_like(j):
+        if self._are_years(j, name):
             return "annotation", "calendar year"
         if low >= 0 and high <= 366 and name.suggests("calendar"):
             return "annotation", "calendar date"
-        if not unnamed and name.suggests("counter") and name.words != "no" and self._distinct(j):
+        serial = (
+            self._is_leading_code(j) if unnamed else name.suggests("counter") and name.words != "no"
+        )
+        if serial and self._distinct(j):
             return "row label", "identifier"
-        if amount:
-            return None
-        if name.suggests("group") and 2 * len(np.unique(self._cells(j))) <= max(
-            self.head.n_rows, 4
-        ):
+        if self._named_as_classes(j, name) or self._looks_like_classes(j, unnamed):
             return "annotation", "class code"
-        if unnamed and j == 0 and low >= 10_000 and self._distinct(j) and self._dwarfs_the_rest(j):
-            return "row label", "identifier"
-        return ("annotation", "class code") if self._looks_like_classes(j, unnamed) else None
+        return None
 
     def _cells(self, j: int) -> Floats:
         column = self.head.values[:, j]
@@ -135,38 +130,47 @@ class Judge:
     def _counts_rows(self, j: int, name: Name, unnamed: bool) -> bool:
         profile, steps = self.profile, self.profile.rows - 1
         low, high = self.codes.low[j], self.codes.high[j]
-        if profile.unit_steps[j] == steps and steps >= 3:
-            if name.suggests("amount") and name.words != "n":
-                return False
-            return bool(low in (0, 1) or steps >= 30 or name.suggests("counter"))
-        if name.suggests("amount") or steps < 20:
-            return False
-        shuffled = (
-            low in (0, 1)
-            and high - low == steps
-            and len(np.unique(self._cells(j))) == self.head.n_rows
-        )
-        # Rows may have been deleted, or the count may start again for each group.
-        return bool(shuffled or profile.unit_steps[j] >= (0.6 if unnamed else 0.8) * steps)
+        if profile.unit_steps[j] == steps >= 3:
+            # A lone x of 1, 2, 3… beside y is the data.
+            from_the_start = low in (0, 1) and len(self.head.names) > 2
+            return bool(from_the_start or steps >= 30 or name.suggests("counter"))
+        every_once = high - low == steps and len(np.unique(self._cells(j))) == self.head.n_rows
+        # Rows may have been shuffled or deleted, or the count may start again for each group.
+        mostly = profile.unit_steps[j] >= (0.6 if unnamed else 0.8) * steps
+        return bool(steps >= 20 and (mostly or (every_once and low in (0, 1))))
 
     def _are_dates(self, j: int, name: Name) -> bool:
-        low, high, cells = self.codes.low[j], self.codes.high[j], self._cells(j)
-        if low >= 18_000_101 and high <= 21_001_231:
-            month, day = cells // 100 % 100, cells % 100
+        low, high = self.codes.low[j], self.codes.high[j]
+        if self.profile.whole[j] and low >= 18_000_101 and high <= 21_001_231:
+            month, day = self._cells(j) // 100 % 100, self._cells(j) % 100
             return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
-        if not name.suggests("date"):
+        if not name.suggests("date") or name.suggests("amount"):
             return False
-        return bool(low > 1e8 or "date" in name.words.split())
+        since_1970 = any(3e8 * unit < low and high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
+        return since_1970 or (low > 9_999 and "dat" in name.words)  # day numbers, or yymmdd
 
-    def _few_like(self, j: int) -> bool:
-        """Whether few columns lie in the same range, as a block of measurements would."""
-        alike = (self.codes.low > 0.7 * self.codes.low[j]) & (
-            self.codes.high < 1.3 * self.codes.high[j]
-        )
-        return int(alike.sum()) <= 2
+    def _are_years(self, j: int, name: Name) -> bool:
+        lows, highs = self.codes.low, self.codes.high
+        if name.suggests("year"):
+            two_digits = 10 <= highs[j] <= 99 and name.suggests("just_year")
+            return bool(two_digits or (lows[j] >= 1500 and highs[j] <= 2100))
+        if lows[j] < 1950 or highs[j] > 2035 or self.profile.rows < 8:
+            return False
+        # With no name to go by: unless other columns lie near, as a block of measurements would.
+        return int(((lows > 0.7 * lows[j]) & (highs < 1.3 * highs[j])).sum()) <= 2
 
-    def _dwarfs_the_rest(self, j: int) -> bool:
-        return bool(self.codes.low[j] > 10 * np.delete(self.codes.high, j).max(initial=-np.inf))
+    def _is_leading_code(self, j: int) -> bool:
+        """Whether this is a first column of long numbers that dwarf all others."""
+        return bool(j == 0 and self.codes.low[0] > 10 * self.codes.high[1:].max(initial=999))
+
+    def _named_as_classes(self, j: int, name: Name) -> bool:
+        if not name.suggests("group") or 2 * len(np.unique(self._cells(j))) > max(
+            self.head.n_rows, 4
+        ):
+            return False
+        # Among answers on one scale, "Product" or "Ease of order" is one more question.
+        same_scale = self._small_whole & (self.codes.high == self.codes.high[j])
+        return bool(name.suggests("surely_group") or self.codes.high[j] < 4 or same_scale.sum() < 3)
 
     @cached_property
     def _small_whole(self) -> Mask:

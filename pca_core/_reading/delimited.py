@@ -10,13 +10,14 @@ from pca_core._reading.dialect import Dialect, lines_of
 from pca_core._reading.footer import cut_footer
 from pca_core._reading.layout import Layout
 from pca_core._reading.numbers import fill_in, flatten
+from pca_core._reading.screening import BadRowError, screen
 from pca_core._table import Table
 from pca_core._types import Floats, Mask
-from pca_core.messages import Note, PCAError, counted, shortened
+from pca_core.messages import PCAError, counted, shortened
 
 
 def parse_part(text: bytes, layout: Layout, first: bool, last: bool) -> Table:
-    text, notes = cut_footer(text.removesuffix(b"\x1a"), layout) if last else (text, [])
+    text, notes = cut_footer(text.rstrip(b"\0\x1a"), layout) if last else (text, [])
     text, separator = layout.dialect.regular(text)
     width = len(layout.header.names)
     values, cells, overflow = _cells(text, separator, layout, layout.as_text)
@@ -27,26 +28,18 @@ def parse_part(text: bytes, layout: Layout, first: bool, last: bool) -> Table:
             values, cells, overflow = _cells(text, separator, layout, range(width))
     table = fill_in(layout.header, values, cells, layout.decimal, layout.reading)
 
-    # Only a row that lacks its first number can be anything but data.
-    probe = layout.numeric[0] if layout.numeric else 0
-    suspects = np.flatnonzero(np.isnan(values[:, probe]) | overflow)
-    numberless = np.zeros(len(values), dtype=bool)
-    numberless[suspects] = np.isnan(values[suspects]).all(axis=1)
-    blank = numberless & ~_rows_with(table, pl.lit(True))
-    skipped = _comments_and_headers(table, layout, numberless)
-    misfits = overflow
-    if layout.dialect.spaced:  # a gap leaves no trace, so the cells after it would shift
-        final = layout.fields - 1
-        misfits = misfits | np.isnan(values[:, final]) & ~_rows_with(
-            table, pl.col("column") == final
-        )
-    if (misfits := misfits & ~numberless & ~skipped).any():
-        raise _misfit(text, separator, int(misfits.argmax()), layout, first)
-    if skipped.any():
-        notes.append(
-            Note(f"Skipped {counted(int(skipped.sum()), 'comment or repeated header line')}.")
-        )
-    return table.keep_rows(~blank & ~skipped).with_notes(*notes)
+    try:
+        return screen(table, layout, overflow, first and last).with_notes(*notes)
+    except BadRowError as error:
+        row, fault = error.args
+        # A record is numbered by the line it ends on, so it starts after the one before.
+        records = [(0, []), *islice(Dialect(separator).records(lines_of(text)), row + 1)]
+        (before, _), (_, found) = records[-2:]
+        place = f"Line {layout.lines_above + before + 1:,}" if first else "A line"
+        quoted = shortened(" ".join(layout.dialect.separator.join(found).split()), 60)
+        raise PCAError(
+            f"{place} {fault.format(cells=counted(len(found), 'cell'))}. It reads: {quoted}"
+        ) from None
 
 
 def _cells(
@@ -89,29 +82,3 @@ def _cells(
         unread = np.isnan(values[again["row"].to_numpy(), again["column"].to_numpy()])
         cells = pl.concat([cells, again.filter(unread)])
     return values, cells, overflow
-
-
-def _rows_with(table: Table, condition: pl.Expr) -> Mask:
-    found = np.zeros(table.n_rows, dtype=bool)
-    found[table.words.filter(condition)["row"].to_numpy()] = True
-    return found
-
-
-def _comments_and_headers(table: Table, layout: Layout, numberless: Mask) -> Mask:
-    if table.words.is_empty() or not layout.numeric:
-        return np.zeros(table.n_rows, dtype=bool)
-    column, text = pl.col("column"), pl.col("text")
-    comments = _rows_with(table, (column == 0) & ~pl.col("mark") & text.str.contains("^(#|//)"))
-    probe = layout.numeric[-1]
-    headers = _rows_with(table, (column == probe) & (text == table.names[probe]))
-    return comments & (numberless | (layout.numeric[0] == 0)) | headers & numberless
-
-
-def _misfit(text: bytes, separator: str, row: int, layout: Layout, first: bool) -> PCAError:
-    line, cells = next(islice(Dialect(separator).records(lines_of(text)), row, None))
-    place = f"Line {layout.lines_above + line:,}" if first else "A line"
-    return PCAError(
-        f"{place} has {counted(len(cells), 'cell')}, but the table has "
-        f"{counted(layout.fields, 'column')}: “{shortened(separator.join(cells), 80)}”. Correct "
-        "that line, put quotes round a cell that holds the separator, or choose another separator."
-    )

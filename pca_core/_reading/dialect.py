@@ -116,7 +116,7 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     # Spaces and commas also occur inside cells; tabs and semicolons seldom do.
     trust = 0.85 if dialect.spaced else 0.9 if dialect.separator == "," else 1
     if dialect.spaced and all(re.search(r"\S\t\S|[;|]", line) for line in lines[-12:]):
-        trust = 0.1
+        trust = 0.3
     return trust * (agreeing / len(records)) ** 2 * (0.1 + numbers)
 
 

@@ -12,17 +12,18 @@ import polars as pl
 from pca_core._table import WORDS, Table
 from pca_core._types import Floats
 from pca_core.messages import Note
-from pca_core.settings import Reading
+from pca_core.settings import DecimalMark, Reading
 
 # These patterns serve both Python, on a sample of lines, and Polars, on whole columns.
 _UNIT = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺%‰]|USD|EUR|GBP|CHF|kr\.?|zł)"
 _DRESSED = (
-    rf"""^(?:'|=")?(\(?)([-+−–]?)\s*{_UNIT}?\s*([-+−–]?)"""
-    rf"""([0-9.,](?:[0-9.,'’\s]*[0-9.,])?(?:[eE][-+−]?[0-9]+|[dD][-+][0-9]+)?)\s*{_UNIT}?(\)?)(-?)"?$"""
+    rf"""^(?:'|=")?(\(?)([-+−–]?)\s*{_UNIT}?\s*([-+−–(]?)"""
+    rf"""([0-9.,](?:[0-9.,'’\s]*[0-9.,])?(?:[eE][-+−]?[0-9]+|[dD][-+][0-9]+)?)\s*{_UNIT}?(\)?)\s*{_UNIT}?(-?)"?$"""
 )
+_ACCOUNTING_ZERO = r"^(?:[$€£¥]\s*-|-\s*[$€£¥])$"
 _MARK = (
     r"(?i)^(?:n[./]?[ad]\.?|nan|nat|null|none|nil|missing|unknown|undefined|undetermined|<na>|"
-    r"not (?:available|detected|measured|applicable)|[bk]\.?[da]\.?l?\.?|n\.?[mrsv]\.?|<? ?lo[dq]|"
+    r"not (?:available|detected|measured|applicable)|[bk]\.?[da]\.?l?\.?|n\.?[mrsv]\.?|n\.[bnq]\.?|<? ?lo[dq]|"
     r"[-–—_.?*/…:#]+|[-+−]?(?:inf|infinity|∞)|#[a-z0-9/]+[!?]|#n/?[av]|\\n|[<>≤≥]=? ?[0-9.,]+)$"
 )
 
@@ -71,7 +72,7 @@ def kind_of(cell: str) -> Kind:
     return Kind.MARK if _compiled()[1].match(cell) else Kind.WORD
 
 
-def guess_decimal(cells: Iterable[str], separator: str) -> tuple[str, Note | None]:
+def guess_decimal(cells: Iterable[str], separator: str) -> tuple[DecimalMark, Note | None]:
     """The decimal mark that the cells show, with a note if they can be read either way."""
     _, _, point, comma = _compiled()
     marked = [digits for cell in cells if (digits := digits_of(cell)) and not digits.isdigit()]
@@ -86,7 +87,7 @@ def guess_decimal(cells: Iterable[str], separator: str) -> tuple[str, Note | Non
     if example is None:
         return ".", None
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    decimal = "," if separator == ";" and "," in example else "."
+    decimal: DecimalMark = "," if separator == ";" and "," in example else "."
     as_decimal, as_thousands = example.replace(",", "."), re.sub("[.,]", "", example)
     chosen, other = (as_decimal, as_thousands) if decimal in example else (as_thousands, as_decimal)
     return decimal, Note(
@@ -144,7 +145,9 @@ def _read_cells(
 
 
 def _numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floats:
-    cells = cells.with_columns(pl.col("text").str.replace_many(_FULL_WIDTH))
+    cells = cells.with_columns(
+        pl.col("text").str.replace_many(_FULL_WIDTH).str.replace(_ACCOUNTING_ZERO, "0")
+    )
     text = cells["text"]
     plain = text if decimal == "." else text.str.replace(",", ".", literal=True)
     numbers = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
@@ -180,7 +183,7 @@ def _dressed_numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floa
         .select("column", pl.col("text").str.extract_groups(_DRESSED).struct.unnest())
         .with_columns(usual=read_with(decimal), other=read_with(_OTHER[decimal]))
         .select(
-            pl.when(pl.col("1").str.len_bytes() == pl.col("5").str.len_bytes()).then(
+            pl.when(pl.concat_str("1", "3").str.contains(r"\(") == (pl.col("5") == ")")).then(
                 pl.when(negative).then(-size).otherwise(size)
             )
         )

@@ -54,10 +54,10 @@ def text_parts(
     """`spool` keeps a copy of a file that must be rewritten before it can be cut into lines."""
     if reading.separator not in (None, *SEPARATORS) and len(str(reading.separator).encode()) != 1:
         raise PCAError(f"The separator must be one plain character, not “{reading.separator}”.")
-    head = _head(source)
+    head = _head(source, reading)
     encoding = named = reading.encoding or _encoding_of(head)
     text = _as_utf8(head, encoding)
-    if b"\0" in text:
+    if b"\0" in text.rstrip(b"\0"):  # data loggers pad the end
         raise PCAError(
             "The file holds binary data, not a table. CSV and other text, Excel, ODS, Parquet and "
             ".npy files can be read; for UTF-16 with no byte-order mark, choose the encoding."
@@ -65,12 +65,12 @@ def text_parts(
     if b"\0" in head or (b"\r" in text and text.count(b"\r") > text.count(b"\r\n")):
         with io.TextIOWrapper(source(), encoding) as lines:
             source, encoding = spool(_Encoded(lines)), "utf_8"  # type: ignore[arg-type]
-        head = _head(source)
+        head = _head(source, reading)
         text = _as_utf8(head, encoding)
     line = max(text.split(b"\n"), key=len)
     if (cells := 1 + max(map(line.count, (b",", b";", b"\t", b"|", b" ")))) > 10 * limits.columns:
         limits.check_shape(1, cells)  # before millions of cells become Python strings
-    layout = find_layout(text, reading)
+    layout = find_layout(text.rstrip(b"\0"), reading)
     guesses = replace(layout.header.guesses or reading, encoding=named)
     layout = replace(layout, header=replace(layout.header, guesses=guesses))
 
@@ -131,11 +131,12 @@ def spool_to_memory(file: IO[bytes]) -> Opener:
     return lambda: io.BytesIO(data)
 
 
-def _head(source: Opener) -> bytes:
+def _head(source: Opener, reading: Reading) -> bytes:
     """Enough whole lines to judge a file by, however wide it is."""
     with source() as file:
         lines: list[bytes] = []
-        while len(lines) < 8 or (len(lines) < 400 and file.tell() < 200_000):
+        above = reading.header_row or 0
+        while len(lines) < above + 8 or (len(lines) < above + 400 and file.tell() < 200_000):
             lines.append(file.readline(_LONGEST_LINE))
             if not lines[-1].endswith(b"\n"):
                 break

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from pca_core._names import Name
 from pca_core._table import WORDS, Table, name_columns
 from pca_core.messages import Note, PCAError, listed
 
@@ -19,8 +20,9 @@ def transposed(table: Table) -> Table:
         raise PCAError("There is nothing to transpose: the table has no rows.")
     has_header = len(table.unnamed) < len(table.names)
     first = int(filled.argmax())
-    if has_header and _are_codes(table, first):
-        text[first] = True
+    text[first] |= _are_codes(table, first, has_header)
+    if text.any():  # a table that names its variables may describe them in numbers as well
+        text[:12] |= [Name.of(name).suggests("descriptor") for name in table.names[:12]]
     samples = filled & ~text
     naming = np.flatnonzero(text).tolist()
     names = table.text(naming[0]).fill_null("").to_list() if naming else [""] * table.n_rows
@@ -40,7 +42,7 @@ def transposed(table: Table) -> Table:
     notes = [Note("Transposed: each column of the file is a sample.", "Undo", {"transpose": False})]
     if others := [table.names[j] for j in naming[1:]]:
         notes.append(
-            Note(f"Left out {listed(others)}: text that describes variables, not samples.")
+            Note(f"Left out {listed(others)}: they describe the variables, and are no samples.")
         )
     return replace(
         table,
@@ -52,18 +54,11 @@ def transposed(table: Table) -> Table:
     )
 
 
-def _are_codes(table: Table, column: int) -> bool:
+def _are_codes(table: Table, column: int, has_header: bool) -> bool:
     """Whether a leading column of numbers names the rows, as gene numbers or wavelengths do."""
-    name = table.names[column].lower()
     values = table.values[:, column]
     values = values[~np.isnan(values)]
-    if len(np.unique(values)) < len(values):
-        return False
-    steps = np.diff(values)
+    steps, name = np.diff(values), Name.of(table.names[column])
     ordered = len(values) > 8 and bool((steps > 0).all() or (steps < 0).all())
-    return (
-        column in table.unnamed
-        or ordered
-        or any(w in name for w in ("gene", "probe", "_id", "entrez"))
-        or name == "id"
-    )
+    named = name.suggests("identifier") or name.suggests("heading")
+    return ordered or (has_header and (named or column in table.unnamed))

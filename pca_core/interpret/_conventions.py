@@ -4,10 +4,15 @@ import numpy as np
 import pandas as pd
 
 from pca_core._decomposition import Decomposition
+from pca_core.messages import PCAError
 
 
 def other_tools(result: Decomposition, component: int = 1) -> pd.DataFrame:
     """One component's eigenvalue, first column's entry and first row's score, in each convention."""
+    if not 1 <= component <= result.n_components:
+        raise PCAError(
+            f"There is no component {component}: they run from 1 to {result.n_components}."
+        )
     n, i = result.n_samples, component - 1
     variance, axis = result.explained_variance[i], result.components[i]
     score = float(result.centre(result.rows()[:1])[0] @ axis)

@@ -31,6 +31,8 @@ def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) 
         raise PCAError(
             f"k is {k}, but must be from 1 to {result.rank}, the components with variance."
         )
+    if not 0 < level < 1:
+        raise PCAError(f"level is {level}, but must lie between 0 and 1.")
     rows = result.rows() if X is None else result.matched(X)
     axes = result.components[:k]
     t2, q = np.empty(len(rows)), np.zeros(len(rows))
@@ -89,7 +91,8 @@ def _q_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float
 
 def row_breakdown(result: Decomposition, k: int, row: Any) -> pd.DataFrame:
     """The columns behind one row's T² and Q. Each `Part` column sums to its statistic."""
-    values = np.asarray(row, dtype=np.float64)
+    named = isinstance(row, pd.Series)
+    values = result.matched(row.to_frame().T.infer_objects() if named else np.atleast_2d(row))[0]
     centred = result.centre(values[None])[0]
     axes = result.components[:k]
     scores = axes @ centred

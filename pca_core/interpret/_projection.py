@@ -7,7 +7,7 @@ import pandas as pd
 
 from pca_core._analysis import Analysis
 from pca_core._decomposition import Decomposition
-from pca_core._preparing.codes import find_codes
+from pca_core._preparing.codes import blank_out, find_codes
 from pca_core._preparing.profile import Profile
 from pca_core._table import Table
 from pca_core._types import Floats
@@ -34,9 +34,8 @@ def project(analysis: Analysis, table: Table, keep_codes: bool = False) -> Proje
         )
     chosen = [position[name] for name in prepared.features]
     values = table.values[:, chosen]
-    own_codes = find_codes(Profile.of(table), keep_codes).value[:, chosen]
-    for code in (*prepared.columns.codes[:, prepared.columns.measured], *own_codes):
-        values[values == code] = np.nan
+    own_codes = find_codes(Profile.of(table), keep_codes).values[:, chosen]
+    blank_out(values, np.vstack([prepared.columns.codes[:, prepared.columns.measured], own_codes]))
     if prepared.logarithm:
         values = prepared.logarithm.apply(values)
 

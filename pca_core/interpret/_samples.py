@@ -29,8 +29,12 @@ def sample_cos2(result: Decomposition, k: int | None = None) -> pd.DataFrame:
 def associations(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
     """The share of each component that each annotation explains: η² for groups, r² for numbers.
 
-    Rows are matched by position. `Chance` is what an unrelated annotation would explain.
+    Rows are matched by label if both frames have the same distinct labels, and else by position.
+    `Chance` is what an unrelated annotation would explain.
     """
+    index = score_table.index
+    if index.is_unique and len(index) == len(annotations) and index.isin(annotations.index).all():
+        annotations = annotations.loc[index]
     found = {}
     every = score_table.to_numpy()
     for name, annotation in annotations.items():

@@ -136,7 +136,9 @@ def test_names_and_cells_never_become_formulas_markup_or_code(fit, tmp_path):
     for data in [script.read("data.csv"), *(file.read_bytes() for file in out.glob("*.csv"))]:
         cells = [cell for row in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in row]
         assert not [
-            c for c in cells if c.startswith(tuple("=+-@")) and not c[1:2].isdigit() or c == "=1+1"
+            c
+            for c in cells
+            if (c.startswith(tuple("=+-@")) and not c[1:2].isdigit()) or c == "=1+1"
         ]
     assert b"import os" not in script.read("reproduce.py")
     cells = [

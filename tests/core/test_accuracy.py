@@ -91,6 +91,13 @@ def test_eigenvalues_match_exact_arithmetic(kind, shape, scale):
     assert_accurate(KINDS[kind](np.random.default_rng(1), *shape), scale)
 
 
+@pytest.mark.skipif(np.finfo(np.longdouble).eps == EPS, reason="needs extended precision")
+@pytest.mark.parametrize("shape", [(8, 9), (9, 9), (40, 6)])
+def test_the_bound_holds_even_where_lapack_is_lucky(shape):
+    for seed in range(40):
+        assert_accurate(KINDS["condition 1e10"](np.random.default_rng(seed), *shape), seed % 2 == 0)
+
+
 @pytest.mark.parametrize("shape", [(2, 1), (2, 2), (2, 7), (30, 1), (3, 2)])
 def test_smallest_shapes(shape):
     assert_accurate(1e6 + np.random.default_rng(2).normal(size=shape), False)

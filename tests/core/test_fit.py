@@ -70,6 +70,8 @@ def test_frames_keep_their_labels_and_are_matched_by_name(X):
     assert list(scores.columns) == ["PC1", "PC2"]
     assert scores.index.equals(frame.index)
     assert_allclose(scores, TheirPCA(2, svd_solver="full").fit_transform(X), atol=1e-12)
+    shuffled = result.transform(frame).iloc[:, ::-1]
+    assert_allclose(result.inverse_transform(shuffled), frame)
     with pytest.raises(PCAError, match="lacks the fitted columns “d”"):
         result.transform(frame[list("abc")])
 

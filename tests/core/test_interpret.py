@@ -80,6 +80,12 @@ def test_a_number_is_associated_by_r_squared_over_the_rows_that_have_it(iris):
     )
 
 
+def test_annotations_are_matched_by_label(iris):
+    scores = interpret.scores(iris, 2)
+    found = interpret.associations(scores, scores[["PC1"]].sample(frac=1, random_state=0))
+    assert found.loc["PC1", "PC1"] == pytest.approx(1)
+
+
 def test_thinning_keeps_outliers_and_small_groups():
     points, groups = np.random.default_rng(0).normal(size=(50_000, 2)), np.zeros(50_000, dtype=int)
     points[123], groups[[7, 8]] = 9, 1

@@ -39,6 +39,11 @@ NOT_MEASUREMENTS = {
     "kind_of_grape": np.repeat([1, 2, 3], N // 3),
     "sparse": np.where(np.arange(N) < 10, RNG.normal(size=N), np.nan),
     "fixed": 0.1,
+    **dict.fromkeys(
+        ["PID", "SUBJID", "MRN", "Lab No", "Probennummer"], np.arange(N) * 37 % 101 + 4000
+    ),
+    "Sample ID": 2021 + np.arange(N) / 100,
+    "DateTime": 45_000 + np.arange(N) / 7,
 }
 MEASUREMENTS = {
     "width": RNG.permutation(N) * 3 + 11,
@@ -60,6 +65,10 @@ MEASUREMENTS = {
     "dose": np.repeat([0, 1, 2], N // 3),
     "reaction time": RNG.integers(200, 900, N),
     "sample size": RNG.integers(10, 20, N),
+    **dict.fromkeys(
+        ["ID2", "ID (mm)", "Rain mm/year", "Income last year"], np.arange(N) * 37 % 101 + 1800
+    ),
+    "Revenue to date": np.arange(N) * 37 % 101 * 10**7 + 10**9,
     "depth": np.arange(N) * 0.5,
 }
 
@@ -82,6 +91,14 @@ def test_what_only_looks_like_no_measurement(name, position):
 def test_a_sorted_survey_with_no_header_keeps_every_item():
     answers = RNG.integers(1, 6, (N, 6))
     assert analysed(csv_bytes(answers[np.argsort(answers[:, 0])], header=False)).left_out == {}
+
+
+def test_a_survey_keeps_items_whose_names_could_be_classes():
+    answers = pd.DataFrame(
+        np.random.default_rng(0).integers(1, 6, (N, 4)),
+        columns=["Product", "Ease of order", "Price", "Age group"],
+    )
+    assert list(analysed(csv_bytes(answers)).left_out) == ["Age group"]
 
 
 def test_a_count_matrix_loses_no_gene_to_its_name():
@@ -108,6 +125,13 @@ def test_every_decision_about_a_column_can_be_undone():
         (RNG.integers(1, 6, N), 99, 4, True),
         (RNG.integers(1, 6, N), -9, 4, True),
         (RNG.normal(0, 80, N).clip(-199), -200, 3, False),
+        (BASE["q"], 9.96921e36, 1, True),
+        (BASE["q"], -3.4028235e38, 3, True),
+        (BASE["q"], 65535, 3, True),
+        (np.arange(N) % 5 + 1, np.resize([-99, -98, -97], N), 4, True),
+        (np.arange(N) % 5 + 1, np.resize([999, 998], N), 3, True),
+        (np.arange(N) % 5 + 1, np.resize([-999, 999], N), 4, True),
+        (np.arange(N) % 23 + 77, 99, 5, False),
         (RNG.uniform(0, 98, N), 99, 5, False),
         (RNG.uniform(500, 510, N), 0, 5, False),
         (RNG.integers(0, 2, N), -1, 9, False),

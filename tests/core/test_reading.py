@@ -36,6 +36,17 @@ SAME_AS_CLEAN = {
     "header twice": f"{CLEAN[: CLEAN.index(ROWS[4])]}{HEADER}\n" + "\n".join(ROWS[4:]),
     "footnotes": CLEAN + "\n* measured twice\nSource: survey,2020,\n",
     "totals": CLEAN + "Total,127,40\nMax,21.5,9\n",
+    "summaries": CLEAN + "Min,11.5,1\nMax,21.5,9\nMean,15.9,5\n",
+    "summaries set apart": CLEAN + "\nMean,15.9,5\nSD,3.6,2.9\nSpread,10,8\n",
+    "sums with no label": CLEAN + "33.75,127,40\n",
+    "subtotal": CLEAN.replace(ROWS[4], f"Subtotal,57,24\n{ROWS[4]}"),
+    "padded with NULs": CLEAN + "\0" * 200,
+    "R row numbers, shuffled": HEADER
+    + "\n"
+    + "".join(f'"{i * 5 % 8}",{r}\n' for i, r in enumerate(ROWS)),
+    "spaces, then a tab": "".join(
+        f'{r.replace(",", "  ")}\t"a b{i}"\n' for i, r in enumerate([HEADER, *ROWS])
+    ),
     "cut off": CLEAN + "3.25,1",
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "wrapped lines": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
@@ -125,6 +136,8 @@ def test_a_sheets_numbers_are_never_taken_for_thousands():
         ("$1,234.50", 1234.5),
         ("-€3.5", -3.5),
         ("(12.5)", -12.5),
+        ("$ (1,234.50)", -1234.5),
+        ("$ -", 0),
         ("12.5-", -12.5),
         ("−2.5", -2.5),
         ("12 %", 12),
@@ -174,6 +187,54 @@ def test_numbers_can_name_the_columns(names):
     assert found.n_rows == 12
 
 
+@pytest.mark.parametrize(
+    "header", ["Place,2019,2020,2021,2022", "Gene,0,2,6,24", ",0,1,2,3", "Sample,450,670,550,800"]
+)
+def test_numbers_can_name_columns_of_whole_numbers(header):
+    found = analysed(
+        f"{header}\nA,500,620,710,3\nB,8000,8100,8500,9\nC,3000,2900,3300,7\nD,12,15,14,900\n"
+    )
+    assert (found.n_rows, found.features) == (4, header.split(",")[1:])
+
+
+def test_early_rows_of_marks_are_no_header():
+    found = analysed(
+        "id,Pb,Cd,Zn\nA,<LOD,<LOD,<LOD\nB,trace,trace,2.5\nC,1.1,2.2,3.1\nD,1.5,2.9,3.7\nE,1.9,2.1,3.3\n"
+    )
+    assert found.features == ["Pb", "Cd", "Zn"]
+    assert "detection limit" in notes_of(found)
+
+
+def test_a_header_can_be_chosen_far_down():
+    assert_clean("A line of text\n" * 3000 + CLEAN, header_row=3001)
+
+
+def test_doubts_about_the_layout_are_prominent():
+    def warnings(text):
+        return " ".join(note.text for note in analysed(text).notes if note.prominent)
+
+    assert "4 names, but the rows have 3" in warnings(CLEAN.replace("mass", "mass, g"))
+    assert "another table" in warnings("a,b\n1,2\n3,4\n5,6\n\n" + CLEAN)
+    assert "remove the units" in warnings(
+        "w,a\n" + "".join(f"{i}.5 kg,{i * i}\n" for i in range(6))
+    )
+
+
+@pytest.mark.parametrize(
+    ("start", "lead"),
+    [
+        ("Geneid,Chr,Start,Length,", "G{i},chr1,{i}00,9{i},"),
+        ("#OTU ID,", "{j},"),
+        ("mz,rt,", "{j}.5,{i}.25,"),
+        ("", ""),
+    ],
+)
+def test_transposing_takes_no_descriptor_for_a_sample_and_no_sample_for_one(start, lead):
+    rows = [lead.format(i=i, j=700 + i * 5 % 7) + f"{i % 3}.5,{i * i},{9 - i}\n" for i in range(5)]
+    found = analysed("".join([f"{start}Gene_KO1,s2,s3\n", *rows]), transpose=True)
+    assert found.prepared.labels.to_list() == ["Gene_KO1", "s2", "s3"]
+
+
 def test_a_first_row_of_data_stays_data():
     for seed in range(100):
         rng = np.random.default_rng(seed)
@@ -207,6 +268,14 @@ def test_guesses_are_shown_and_can_be_overridden():
     ("data", "message"),
     [
         (b"", "empty"),
+        (
+            (CLEAN + "\nCalibration\nslope,offset,fit\n1,2,3\n4,5,6\n").encode(),
+            "Line 12 .* second table",
+        ),
+        (
+            b'id,a,b\nS1,1,5\nS2,2,3\n"big,4,4\nS5,3,9\n5" pipe,8,2\nS7,6,6\n',
+            "Line 4 opens a quote",
+        ),
         (b" \n,,\n", "empty"),
         (bytes(range(256)) * 9, "binary"),
         (CLEAN.replace("18.5", "18,5").encode(), "Line 5 has 4 cells"),

@@ -37,6 +37,10 @@ def test_strong_components_do_not_hide_weak_ones_in_centred_data():
     assert hit_rate(lambda rng: pca_core.fit(planted(rng, 500, 20, [100, 10, 5])), 3, 20) == 1
 
 
+def test_centred_data_can_be_mostly_signal():
+    assert hit_rate(lambda rng: pca_core.fit(planted(rng, 200, 12, [15] * 9)), 9, 20) >= 0.9
+
+
 def test_the_generators_planted_components_are_found():
     tables = (datasets.generate(datasets.Recipe(seed=seed)) for seed in range(50))
     assert np.mean([pca_core.suggest_k(pca_core.fit(t.values)).k == 3 for t in tables]) >= 0.9

@@ -104,7 +104,7 @@ def _associate(findings: Findings, prepared: Prepared) -> pd.DataFrame:
     names = prepared.annotation_names[: variables.MOST_COLUMNS]
     annotations = pd.DataFrame({name: prepared.annotation(name).to_pandas() for name in names})
     return interpret.associations(
-        interpret.scores(result, min(_ASSOCIATED, result.rank)), annotations
+        interpret.scores(result, min(_ASSOCIATED, result.rank)).reset_index(drop=True), annotations
     )
 
 

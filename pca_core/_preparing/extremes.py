@@ -1,0 +1,74 @@
+"""The values at each end of a column, where codes for "missing" would stand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_core._types import Floats, Ints, Mask
+
+_NINES = [99, 99.9, 99.99, 999, 999.25, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9]
+_FILL_VALUES = [
+    999_999,
+    9_999_999,
+    32_767,
+    32_768,
+    65_535,
+    1e20,
+    1e30,
+    1e35,
+    9.96921e36,
+    3.402823e38,
+]
+_OTHERS = [77, 88, 97, 98, 777, 888, 996, 997, 998, 6999, 7777, 7999, 8888, 9997, 9998]
+_NEGATIVE_ONLY = [-7, -8, -9, *range(-1000, 0, 100)]
+DEPTH = 3
+"""How many different codes one end can have."""
+
+
+def _among(values: Floats, codes: list[float]) -> Mask:
+    """To six digits, because many were once float32."""
+    table = np.sort(codes)
+    nearest = table[np.searchsorted(table * (1 + 5e-7), values).clip(max=len(table) - 1)]
+    return np.asarray(np.abs(values - nearest) <= 5e-7 * nearest)
+
+
+def well_known(values: Floats) -> Mask:
+    """Codes so common that a single one, far enough out, is believed."""
+    return _among(np.abs(values), [*_NINES, *_FILL_VALUES])
+
+
+def could_be_codes(values: Floats) -> Mask:
+    return well_known(values) | np.isin(np.abs(values), _OTHERS) | np.isin(values, _NEGATIVE_ONLY)
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """Each column's least distinct values (or, negated, its greatest), a row for each.
+
+    They run up to the first that could not be a code. Infinity stands for the ones after it.
+    """
+
+    sign: int
+    values: Floats
+    counts: Ints
+    """How often each occurs, if it could be a code."""
+
+    @classmethod
+    def of(cls, cells: Floats, sign: int) -> "Extreme":
+        reduce = np.fmin.reduce if sign > 0 else np.fmax.reduce
+        values = np.full((DEPTH + 1, cells.shape[1]), np.inf)
+        counts = np.zeros(values.shape, dtype=np.intp)
+        values[0] = sign * reduce(cells, axis=0, initial=sign * np.inf)
+        for level in range(DEPTH):
+            coded = could_be_codes(sign * values[level])
+            signed, edge = sign * cells[:, coded], values[level, coded]
+            counts[level, coded] = (signed == edge).sum(axis=0)
+            values[level + 1, coded] = np.min(signed, axis=0, initial=np.inf, where=signed > edge)
+        return cls(sign, values, counts)
+
+    def __add__(self, other: "Extreme") -> "Extreme":
+        both = np.vstack([self.values, other.values])
+        values = Extreme.of(self.sign * both, self.sign).values
+        counts = ((values[:, None] == both) * np.vstack([self.counts, other.counts])).sum(axis=1)
+        counts[DEPTH] = 0
+        return Extreme(self.sign, values, counts)

@@ -1,0 +1,129 @@
+"""Which line, if any, names the columns."""
+
+import re
+from itertools import pairwise
+
+from pca_core._names import Name
+from pca_core._reading.dialect import Record
+from pca_core._reading.numbers import Kind, digits_of, kind_of
+from pca_core._reading.sample import Row, Sample
+
+
+def find_header(sample: Sample) -> Row | None:
+    if not sample.numeric:
+        return sample.rows[0]
+    first = sample.first_data_row()
+    if later := _header_below_settings(sample, first):
+        return later
+    top = sample.rows[first] if first < len(sample.rows) else None
+    # Of a title, a band of group names, the names and their units, the names are the first row
+    # of the right width that tells the most columns apart.
+    best = max(
+        _rows_of_words(sample, first),
+        key=lambda row: (
+            not row.comment,
+            _names_in(row, sample),
+            -abs(len(row.cells) - sample.fields),
+        ),
+        default=None,
+    )
+    if best and best.comment and len(uncommented(best.cells)) != sample.fields:
+        best = None
+    beyond_doubt = (
+        best is not None
+        and _names_in(best, sample) == len(sample.numeric)
+        and (len(best.cells) >= sample.fields or top is None or best.line == top.line - 1)
+    )
+    return top if top and not beyond_doubt and _names_are_numbers(top, sample) else best
+
+
+def uncommented(cells: Record) -> Record:
+    first = cells[0].lstrip("#/ ")
+    return [first, *cells[1:]] if first else cells[1:]
+
+
+def _names_in(row: Row, sample: Sample) -> int:
+    """How many numeric columns the row tells apart, if it could be their header."""
+    short = len(row.cells) == sample.fields - 1 and 0 not in sample.numeric
+    names = Row(row.line, ["", *row.cells] if short else row.cells).at(sample.numeric)
+    worded = any(kind_of(name) is Kind.WORD for name in names)
+    enough = 2 * sum(map(bool, names)) > len(names)
+    return len(set(names) - {""}) if worded and enough else 0
+
+
+def _rows_of_words(sample: Sample, first: int) -> list[Row]:
+    """The unbroken run of possible headers that is nearest above the data."""
+    run: list[Row] = []
+    for row in reversed(sample.rows[:first]):
+        possible = _names_in(row, sample) or row.count(Kind.MARK, sample.numeric)
+        if run and (row.line < run[0].line - 1 or not possible):
+            break
+        if _names_in(row, sample) or run:
+            run.insert(0, row)
+    return [row for row in run if _names_in(row, sample)]
+
+
+def _header_below_settings(sample: Sample, first: int) -> Row | None:
+    """In a narrow table, `name, value` lines pass for data. A header after a gap outranks them."""
+    rows, numeric = sample.rows, sample.numeric
+    for index in range(first + 1, min(first + 30, len(rows) - 2, len(rows) // 2 + 2)):
+        row = rows[index]
+        after_gap = row.line > rows[index - 1].line + 1
+        named = (
+            len(row.cells) == sample.fields and row.count(Kind.WORD, numeric) == len(numeric) <= 2
+        )
+        if after_gap and named and all(row.cells != earlier.cells for earlier in rows[:index]):
+            return row
+    return None
+
+
+def _names_are_numbers(row: Row, sample: Sample) -> bool:
+    """Whether a first row of numbers (years, wavelengths, sample codes) names the columns."""
+    numeric, rest = sample.numeric, [other for other in sample.body if other.line > row.line]
+    columns = [j for j in numeric if kind_of(row.at([j])[0]) is Kind.NUMBER]
+    names = [_rough_value(cell) for cell in row.at(columns)]
+    if len(rest) < 2 or len(columns) < 2 or len(set(names)) < len(names):
+        return False
+    corner = row.cells[0]
+    if 0 not in columns and (Name.of(corner).suggests("heading") if corner else 0 not in numeric):
+        return all(other.cells[0] not in ("", corner) for other in rest)
+
+    below = [[_rough_value(r.cells[j]) for r in rest if digits_of(r.cells[j])] for j in columns]
+    pairs = [(name, values) for name, values in zip(names, below, strict=True) if values]
+    far = sum(abs(name - (max(v) + min(v)) / 2) > 2 * (max(v) - min(v)) for name, v in pairs)
+    whole = all(name.is_integer() for name in names)
+    above_fractions = whole * sum(not any(x.is_integer() for x in v) for _, v in pairs)
+    steps = _steps(row, columns)
+    ordered = _one_way(steps)
+    even = len(set(steps)) == 1 < len(steps) and all(len(set(_steps(r, columns))) > 1 for r in rest)
+    years = whole and all(1800 <= name <= 2100 for name in names)
+    signs = {
+        "far from the values below": far == len(pairs) and len(rest) >= 4 and (whole or ordered),
+        "whole, above fractions": above_fractions >= max(4, 0.9 * len(pairs)),
+        "a scale beside a name": ordered and row.count(Kind.WORD, numeric) > 0,
+        "years": ordered and years and any(not 1800 <= x <= 2100 for _, v in pairs for x in v),
+        "the only ordered row": ordered
+        and len(steps) > 5
+        and not any(_one_way(_steps(r, columns)) for r in rest),
+        "evenly spaced": even and (len(steps) > 3 or far > 0 or above_fractions > 1),
+        "0, 1, 2…": even
+        and names[:2] == [0, 1]
+        and (len(steps) > 2 or above_fractions > 0 or max(below[0], default=0) > 9),
+    }
+    return any(signs.values())
+
+
+def _steps(row: Row, columns: list[int]) -> list[float]:
+    return [round(b - a, 6) for a, b in pairwise(map(_rough_value, row.at(columns)))]
+
+
+def _one_way(steps: list[float]) -> bool:
+    return min(steps) > 0 or max(steps) < 0
+
+
+def _rough_value(cell: str) -> float:
+    """Near enough to compare a row with the rest, before the decimal mark is known."""
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return float(re.sub(r"\D", "", cell)[:18] or 0)
