@@ -52,7 +52,7 @@ def one_round(pages, turn):
         for page in pages:
             page.get_by_role("button", name=name).click(**PATIENCE)
     for page in pages:
-        expect(page.get_by_text("Link to send")).to_have_count(turn + 1, **PATIENCE)
+        expect(page.get_by_text("Link to send")).to_have_count(1, **PATIENCE)
         page.keyboard.press("Escape")
         assert not page.errors
         assert page.get_by_test_id("stException").count() == 0

@@ -19,7 +19,8 @@ _SERIAL = "no|nr|num|number|code|key|index|idx|ref"
 _UNITS = "g|kg|mg|mm|cm|m|ml|ms|ns|s|kcal|usd|eur"
 _QUANTITIES = (
     "counts?|total|per|score|rating|mean|avg|sum|size|level|dose|age|years|q|likert|mass|weight|"
-    "price|income|revenue|sales|cost|last"
+    "price|income|revenue|sales|cost|last|temp|temperature|height|depth|length|width|elevation|"
+    "altitude|distance|speed|pressure|volume|area"
 )
 _SURELY_GROUP = r"(.* )?(class|group|cluster|batch|sex|gender|species|code)"
 _PATTERNS = {

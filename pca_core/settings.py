@@ -7,6 +7,7 @@ Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
 DecimalMark: TypeAlias = Literal[".", ","]
 Missing: TypeAlias = Literal["auto", "drop", "impute"]
 Tab: TypeAlias = Literal["Check", "Samples", "Variables", "How many?", "Derivation", "Data"]
+Measure: TypeAlias = Literal["Loadings", "Axes", "Contributions", "cos²"]
 SamplesView: TypeAlias = Literal["Scores", "Outliers", "What k loses", "New rows"]
 
 SEPARATORS = {
@@ -72,6 +73,7 @@ class View:
     """An annotation's name; None picks one, and "" is no colour."""
     ellipses: bool = True
     biplot: bool = False
+    measure: Measure = "Loadings"
     varimax: bool = False
 
 

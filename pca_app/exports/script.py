@@ -20,7 +20,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.decomposition import PCA
 
-X = pd.read_csv(Path(__file__).with_name("data.csv"), index_col=0, float_precision="round_trip")
+X = pd.read_csv(Path(__file__).with_name("data.csv"), index_col=0)
 X = X - X.mean()
 {scaling}
 k = {k}

@@ -5,6 +5,7 @@ import streamlit as st
 from pca_app.page import address, sidebar, summary, tabs, text
 from pca_app.page.session import session
 from pca_app.page.waiting import watch_background, working
+from pca_app.sources import name_of
 
 
 def main() -> None:
@@ -16,8 +17,10 @@ def main() -> None:
     with st.container(key="messages"), working("Reading and decomposing"):
         state.settle()
         if state.error:
-            text.problem(state.error, "The last result that worked is shown below.")
-        address.offer_deletion()
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                text.problem(state.error, f"Below is {name_of(state.source)}, unchanged.")
+                st.button("Dismiss", on_click=state.dismiss)
+        address.offer_deletion(state)
     summary.draw()
     with st.sidebar:
         sidebar.draw(state)

@@ -22,6 +22,8 @@ def base_url() -> str:
 
 def follow(state: Session) -> None:
     """Opens the link in the address bar, unless the page itself put it there."""
+    if "delete" in st.query_params:  # out of the address at once, which may be passed on
+        state.deletion_key = st.query_params.pop("delete")
     query, seen = _query(), state.address
     state.address = query
     if not query or query == seen:
@@ -33,8 +35,8 @@ def follow(state: Session) -> None:
     except PCAError as error:
         state.error = str(error)
     else:
-        state.linked = file_source("Shared data", archive)
-        state.open(state.linked)
+        state.open(file := file_source("Shared data", archive))
+        state.linked[file.digest] = query
 
 
 def public_archive(state: Session, findings: Findings) -> bytes | None:
@@ -47,36 +49,32 @@ def public_archive(state: Session, findings: Findings) -> bytes | None:
 
 
 def update(state: Session, findings: Findings) -> None:
-    if state.source == state.linked or state.error:
+    if state.error:
         return
-    archive = public_archive(state, findings)
-    query = (
-        {"s": links.to_text(archive)} if archive and links.inline_link(base_url(), archive) else {}
-    )
+    query = state.linked.get(state.source.digest, {}) if isinstance(state.source, File) else {}
+    if (archive := public_archive(state, findings)) and links.inline_link(base_url(), archive):
+        query = {"s": links.to_text(archive)}
     if query != state.address:
         state.address = query
-        st.query_params.from_dict(
-            query | {n: st.query_params[n] for n in ("delete",) if n in st.query_params}
-        )
+        st.query_params.from_dict(query)
 
 
-def offer_deletion() -> None:
+def offer_deletion(state: Session) -> None:
     """A creator's link asks first, because mail scanners open links too."""
-    if (key := st.query_params.get("delete")) is None:
+    if not state.deletion_key:
         return
-    text.show(
-        "This is the creator's link to a stored share. Deleting it stops its link for everyone."
-    )
-    if st.button("Delete the share", type="primary"):
-        del st.query_params["delete"]
-        delete(key)
-
-
-def delete(key: str) -> bool:
-    try:
-        host().store.delete(key)
-    except PCAError as error:
-        text.problem(str(error))
-        return False
-    text.show("The share was deleted.")
-    return True
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center"):
+        text.show(
+            "You opened the link that deletes a stored share, for everyone. It is not shown here."
+        )
+        confirmed = st.button("Delete the share", type="primary")
+    if confirmed:
+        try:
+            existed = host().store.delete(state.deletion_key)
+        except PCAError as error:
+            text.problem(str(error))
+            return
+        state.deletion_key = ""
+        with place:
+            text.show("The share was deleted." if existed else "There is no such share any more.")

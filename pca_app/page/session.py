@@ -9,11 +9,13 @@ import streamlit as st
 from pca_app import sources
 from pca_app.findings import Findings, quick_to_check
 from pca_app.page.host import host
+from pca_app.sharing.archive import is_archive
 from pca_app.sources import File, Source
 from pca_core import Analysis, PCAError, Settings, suggest_k
 from pca_core.datasets import Recipe
 
 if TYPE_CHECKING:
+    from pca_app.page.share import MadeLink
     from pca_core.interpret import Check
 
 Value = TypeVar("Value")
@@ -36,7 +38,7 @@ class Session:
     """With `source`, always something that worked."""
     requested: Choice | None = None
     rejected: Choice | None = None
-    """New data that failed, kept so that its options can be corrected."""
+    """A new file that failed, kept so that its options can be corrected."""
     error: str = ""
     mode: str = "Example"
     remembered: dict[str, Choice] = field(default_factory=dict)
@@ -44,10 +46,11 @@ class Session:
     recipe: Recipe = field(default_factory=Recipe)
     address: dict[str, str] | None = None
     """The query that the page last read or wrote."""
-    linked: File | None = None
-    """The data that came by link."""
+    linked: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The query of each file that came by link, by its digest."""
+    deletion_key: str = ""
     new_rows: File | None = None
-    receipts: list[Any] = field(default_factory=list)
+    links: list["MadeLink"] = field(default_factory=list)
     awaited: set[Hashable] = field(default_factory=set)
     watching: bool = False
     check_wanted: Hashable = None
@@ -76,6 +79,17 @@ class Session:
         source, settings = self.editing
         self.open(source, _changed(settings, changes))
 
+    def dismiss(self) -> None:
+        self.rejected, self.error = None, ""
+
+    def switch(self, mode: str) -> None:
+        """Goes back to what this mode showed last. With no upload yet, the data stays."""
+        self.dismiss()
+        self.mode = mode
+        first = {"Example": Choice(FIRST_EXAMPLE), "Generate": Choice(Recipe())}
+        if mode != mode_of(self.source):
+            self.requested = self.remembered.get(mode) or first.get(mode)
+
     def settle(self) -> None:
         """Takes up the requested data and settings if they work, and else keeps the last that did."""
         if (request := self.requested) is None:
@@ -87,14 +101,18 @@ class Session:
                 source, settings = sources.open_source(source, limits)
             sources.load(source, settings, limits, host().cache)
         except PCAError as error:
-            self.rejected = request if request.source != self.source else None
-            named = self.rejected and isinstance(request.source, File)
-            self.error = f"{sources.name_of(request.source)}: {error}" if named else str(error)
+            source = request.source
+            new_file = (
+                isinstance(source, File) and source != self.source and not is_archive(source.data)
+            )
+            self.rejected = request if new_file else None
+            self.error = f"{sources.name_of(source)}: {error}" if new_file else str(error)
         else:
+            self.remembered[mode_of(self.source)] = Choice(self.source, self.settings)
             self.new_rows = self.new_rows if source == self.source else None
-            self.source, self.settings, self.error, self.rejected = source, settings, "", None
-            self.mode = mode_of(source)
+            self.source, self.settings, self.mode = source, settings, mode_of(source)
             self.recipe = source if isinstance(source, Recipe) else self.recipe
+            self.dismiss()
         self.requested = None
 
     def analysis(self) -> Analysis:
@@ -135,6 +153,8 @@ def run_check(analysis: Analysis) -> "Check":
 
 
 def _changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+    if "sheet" in changes:
+        settings = settings.changed(header_row=None, decimal=None)
     if changes.keys() & _RESHAPING:
         settings = settings.changed(roles=(), columns=(), dropped_rows=(), k=None, colour=None)
     return settings.changed(**changes)

@@ -1,5 +1,7 @@
 """The Share menu."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import streamlit as st
@@ -10,34 +12,48 @@ from pca_app.page.host import host
 from pca_app.page.session import Session
 from pca_app.page.waiting import working
 from pca_app.sharing import links
+from pca_app.sharing.store import Receipt
 from pca_core import PCAError
-from pca_core.messages import counted
+from pca_core.messages import counted, listed
 
 _MAY_FIT_CELLS = 100_000
 _INLINE = "Inside the link"
 _STORED = "Stored on the server"
 
 
+@dataclass(frozen=True)
+class MadeLink:
+    address: str
+    about: str
+    shows: Hashable
+    """The data, settings and view that it was made from."""
+    receipt: Receipt | None = None
+
+
 def draw(state: Session, findings: Findings) -> None:
-    base = address.base_url()
-    created = st.container(key="links")  # above the form, where they are seen without scrolling
+    base, shows = address.base_url(), state.key(findings.view)
+    top = st.container(key="links")  # above the form, where it is seen without scrolling
     public = address.public_archive(state, findings)
     if public and (link := links.inline_link(base, public)):
         text.show(
             "This link opens the same data, settings, k and view. The address bar holds it too."
         )
         _copyable(link)
-    elif link := _private(state, findings, base):
-        with created, st.container(border=True):
-            text.show("Link to send. It never expires.", "strong")
-            _copyable(link)
-    with created:
-        _receipts(state, base)
+    elif made := _private(state, findings, base):
+        state.links.append(made)
+    earlier = state.links[::-1]
+    if earlier and earlier[0].shows == shows:
+        with top:
+            _made(state, earlier.pop(0), "Link to send", base)
     if links.is_loopback(base):
         text.quiet(
             "Links from this address work only on this computer. To send one to others, host the "
             "app (docs/hosting.md), or send the report from Download."
         )
+    if earlier:
+        with st.expander("Earlier links"):
+            for made in earlier:
+                _made(state, made, made.about, base)
 
 
 def _copyable(link: str) -> None:
@@ -46,8 +62,8 @@ def _copyable(link: str) -> None:
         text.scripted('<button class="pca-copy">Copy</button>', "copy_link.js", width=70)
 
 
-def _private(state: Session, findings: Findings, base: str) -> str | None:
-    """The form for data that is not public. Returns a link that carries it, once one is made."""
+def _private(state: Session, findings: Findings, base: str) -> MadeLink | None:
+    """The form for data that is not public. Returns the link, once one is made."""
     result, prepared = findings.analysis.result, findings.analysis.prepared
     columns = counted(result.n_features, "analysed column")
     extras: list[str] = []
@@ -71,6 +87,9 @@ def _private(state: Session, findings: Findings, base: str) -> str | None:
                 placeholder="No labels or annotations",
             )
 
+            if behind := [name for name in optional if name not in extras]:
+                text.quiet(f"The recipient will not see {listed(behind)}.")
+
     def archive() -> bytes:
         return links.pack_findings(findings, state.settings, extras)
 
@@ -82,14 +101,16 @@ def _private(state: Session, findings: Findings, base: str) -> str | None:
     text.quiet(_promise(kind, too_large=inline is None))
     if not st.button("Create link", type="primary"):
         return None
+    about, shows = f"{findings.name}, k = {findings.k}", state.key(findings.view)
     if inline and kind == _INLINE:
-        return inline
+        return MadeLink(inline, about, shows)
     try:
         with working("Storing the share"):
-            state.receipts.append(host().store.put(archive()))
+            receipt = host().store.put(archive())
     except PCAError as error:
         text.problem(str(error))
-    return None
+        return None
+    return MadeLink(links.link(base, share=receipt.token), about, shows, receipt)
 
 
 def _promise(kind: str, too_large: bool) -> str:
@@ -110,16 +131,22 @@ def _promise(kind: str, too_large: bool) -> str:
     )
 
 
-def _receipts(state: Session, base: str) -> None:
-    for receipt in state.receipts[::-1]:
-        with st.container(border=True):
-            until = datetime.fromtimestamp(receipt.expires, UTC)
-            text.show(f"Link to send. It expires on {until:%d %B %Y, %H:%M} UTC.", "strong")
-            _copyable(links.link(base, share=receipt.token))
-            text.quiet("Keep this one to yourself. It deletes the share:")
-            _copyable(links.link(base, delete=receipt.key))
-            if st.button("Delete now", key=f"delete-{receipt.token}") and address.delete(
-                receipt.key
-            ):
-                state.receipts.remove(receipt)
+def _made(state: Session, made: MadeLink, title: str, base: str) -> None:
+    with st.container(border=True):
+        if made.receipt is None:
+            text.show(f"{title}. It never expires.", "strong")
+            _copyable(made.address)
+            return
+        until = datetime.fromtimestamp(made.receipt.expires, UTC)
+        text.show(f"{title}. It expires on {until:%d %B %Y, %H:%M} UTC.", "strong")
+        _copyable(made.address)
+        text.quiet("Keep this one to yourself. It deletes the share:")
+        _copyable(links.link(base, delete=made.receipt.key))
+        if st.button("Delete now", key=f"delete-{made.receipt.token}"):
+            try:
+                host().store.delete(made.receipt.key)
+            except PCAError as error:
+                text.problem(str(error))
+            else:
+                state.links.remove(made)
                 st.rerun()

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from pca_app.page import text
-from pca_app.page.session import FIRST_EXAMPLE, Choice, Session, mode_of
+from pca_app.page.session import FIRST_EXAMPLE, Session
 from pca_app.page.widgets import synced, uploader
 from pca_app.sharing.archive import is_archive
-from pca_app.sources import File, default_settings, file_source
+from pca_app.sources import File, default_settings, file_source, name_of
 from pca_core import Reading, Table, sheet_names
 from pca_core.datasets import EXAMPLES, Recipe
 from pca_core.settings import SEPARATORS
@@ -42,7 +42,7 @@ def draw(state: Session) -> None:
         required=True,
         width="stretch",
         label_visibility="collapsed",
-        **synced("mode", state.mode, lambda mode: _switch(state, mode)),
+        **synced("mode", state.mode, state.switch),
     )
     pickers[state.mode](state)
     st.subheader("2 Prepare", anchor=False)
@@ -50,13 +50,6 @@ def draw(state: Session) -> None:
         _preparation(state)
     else:
         text.quiet("A saved analysis holds no rows, so it cannot be prepared anew.")
-
-
-def _switch(state: Session, mode: str) -> None:
-    state.remembered[mode_of(state.source)] = Choice(state.source, state.settings)
-    state.mode, state.rejected, state.error = mode, None, ""
-    first = {"Example": Choice(FIRST_EXAMPLE), "Generate": Choice(Recipe())}
-    state.requested = state.remembered.get(mode) or first.get(mode)
 
 
 def _examples(state: Session) -> None:
@@ -81,6 +74,8 @@ def _upload(state: Session) -> None:
         st.text_area("Cells from a spreadsheet", key="paste", max_chars=5_000_000)
         st.form_submit_button("Analyse", on_click=pasted)
     source, settings = state.editing
+    if state.rejected:
+        text.show(f"The options below are for {name_of(source)}, which failed.", "strong")
     if isinstance(source, File) and not is_archive(source.data):
         prepared = None if state.rejected else state.analysis().prepared
         with st.expander("How the file is read", expanded=bool(state.rejected)):

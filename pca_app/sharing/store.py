@@ -75,11 +75,19 @@ class Store:
 
     def get(self, token: str) -> bytes:
         with _reachable():
-            return bytes(self._fs.cat_file(self._find(token).path))
+            if path := self._find(token):
+                return bytes(self._fs.cat_file(path))
+        raise PCAError(
+            "This share is not here. It has expired or was deleted, or the link is incomplete. "
+            "Ask for a new link."
+        )
 
-    def delete(self, key: str) -> None:
+    def delete(self, key: str) -> bool:
+        """Whether there was such a share."""
         with _reachable():
-            self._fs.rm_file(self._find(_hashed(key)).path)
+            if path := self._find(_hashed(key)):
+                self._fs.rm_file(path)
+        return path is not None
 
     def sweep(self) -> list[_Entry]:
         """Removes expired shares and abandoned writes, and lists what is left."""
@@ -100,15 +108,9 @@ class Store:
                     self._fs.rm_file(info["name"])
         return live
 
-    def _find(self, token: str) -> _Entry:
+    def _find(self, token: str) -> str | None:
         name = _hashed(token)
-        for entry in self.sweep():
-            if entry.name == name:
-                return entry
-        raise PCAError(
-            "This share is not here. It has expired or was deleted, or the link is incomplete. "
-            "Ask for a new link."
-        )
+        return next((entry.path for entry in self.sweep() if entry.name == name), None)
 
     def _write(self, name: str, expires: int, archive: bytes) -> None:
         """The share appears whole or not at all. A write that dies leaves a part, which expires."""

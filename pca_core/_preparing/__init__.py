@@ -127,6 +127,7 @@ def prepare(table: Table, choices: Preparation | None = None) -> Prepared:
     if logarithm:
         values = logarithm.apply(values)
         notes.append(logarithm.note(columns.features))
+        logarithm = logarithm if logarithm.applies else None
     filled, rank = None, None
     if not complete and (gaps := np.isnan(values)).any():
         filled, rank = gaps, choices.fill_rank
@@ -138,7 +139,7 @@ def prepare(table: Table, choices: Preparation | None = None) -> Prepared:
         values = fill(values, rank, choices.scale)
         notes.append(_fill_note(gaps, rank, choices))
     offers = offer_transpose(table, columns.features, values, bool(columns.with_role("row label")))
-    offers += [] if logarithm else offer_log(values if filled is None else np.abs(values))
+    offers += [] if choices.log else offer_log(values if filled is None else np.abs(values))
     all_notes = (*table.notes, *notes, *offers)
     return Prepared(
         table,

@@ -110,8 +110,8 @@ def _nothing_to_analyse(columns: Columns) -> PCAError:
             f"Nothing varies: every row is the same in {listed(by_reason['constant'])}."
         )
     return PCAError(
-        f"There is no numeric column to analyse ({detail}). Make a column a measurement, or check "
-        "the separator and the decimal mark."
+        f"There is no numeric column to analyse ({detail}). Check the separator, the decimal "
+        "mark and the header row."
     )
 
 

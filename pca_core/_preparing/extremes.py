@@ -20,7 +20,7 @@ _FILL_VALUES = [
     3.402823e38,
 ]
 _OTHERS = [77, 88, 97, 98, 777, 888, 996, 997, 998, 6999, 7777, 7999, 8888, 9997, 9998]
-_NEGATIVE_ONLY = [-7, -8, -9, *range(-1000, 0, 100)]
+_NEGATIVE_ONLY = [-7, -8, -9, *range(-1000, -100, 100)]  # -100 is a real loss, in percent
 DEPTH = 3
 """How many different codes one end can have."""
 

@@ -27,6 +27,10 @@ class Logarithm:
                 shift[zeros] = np.min(columns, axis=0, where=columns > 0, initial=np.inf) / 2
         return cls(shift)
 
+    @property
+    def applies(self) -> bool:
+        return not np.isnan(self.shift).all()
+
     def apply(self, values: Floats) -> Floats:
         """Base-2 logarithms. A value that has none, in new rows, becomes a gap."""
         shifted = values + self.shift
@@ -34,6 +38,8 @@ class Logarithm:
         return np.where(np.isnan(self.shift), values, logged)
 
     def describe(self, names: tuple[str, ...]) -> str:
+        if not self.applies:
+            return "No logarithms were taken: every column has negative values."
         text = "Values were replaced by their base-2 logarithms."
         if shifted := int((self.shift > 0).sum()):
             ones = (self.shift[self.shift > 0] == 1).all()

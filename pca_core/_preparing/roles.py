@@ -192,4 +192,5 @@ class Judge:
         in_blocks = profile.rises[j] + profile.falls[j] <= high - low
         if unnamed:
             return bool(in_blocks or (j in (0, len(self.head.names) - 1) and high - low <= 3))
-        return bool(high - low <= 3 and (in_blocks or self.head.names[j].lower() == "y"))
+        few = high <= 2 or (low == 1 and high <= 4)  # a sorted 0 to 3 is likelier a count
+        return bool(few and (in_blocks or self.head.names[j].lower() == "y"))

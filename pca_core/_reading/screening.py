@@ -103,7 +103,7 @@ def _totals(table: Table, layout: Layout, data: Mask, whole_file: bool) -> Mask:
     totals = _rows_with(table, (_COLUMN == 0) & _TEXT.str.contains(TOTAL))
     rows = np.flatnonzero(data & ~totals)
     if whole_file and len(rows) > 3:
-        values = table.values[np.ix_(rows, list(layout.numeric))]
+        values = table.values[:, list(layout.numeric)][rows]
         last, sums = values[-1], np.nansum(values[:-1], axis=0)
         telling = ~np.isnan(last) & (np.count_nonzero(np.nan_to_num(values[:-1]), axis=0) > 2)
         totals[rows[-1]] = telling.sum() > 1 and np.allclose(last[telling], sums[telling], 1e-6, 0)

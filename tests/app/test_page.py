@@ -12,6 +12,8 @@ from sklearn.decomposition import PCA
 from streamlit.testing.v1 import AppTest
 
 import pca_core
+from pca_app.sharing import links
+from pca_app.sharing.archive import pack
 from pca_app.sources import File
 from pca_core import datasets
 from tests.helpers import ROOT, SMALL, csv_bytes, planted
@@ -93,6 +95,20 @@ def test_bad_input_keeps_the_last_good_data_and_settings(app):
         upload(app, data)
         assert message in words(app)
         assert headline(app) == "2 of 3 components keep 97.4% of the variance"
+
+
+def test_a_damaged_link_leaves_the_controls_in_force(app):
+    app.query_params["s"] = links.to_text(pack("iris", pca_core.Settings()))[:-32]
+    assert "incomplete" in words(run(app))
+    assert "centred only" in words(set_value(app, "toggle", "scale", False))
+
+
+def test_an_upload_is_still_there_after_the_browsers_back_button(app):
+    before = dict(app.query_params)
+    upload(app, (SMALL / "clean.csv").read_bytes())
+    app.query_params.update(before)
+    assert "of 13" in headline(run(app))
+    assert "of 3" in headline(set_value(app, "button_group", "mode", "Upload"))
 
 
 def test_a_refused_file_can_be_read_with_another_option(app):

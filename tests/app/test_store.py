@@ -40,10 +40,10 @@ def test_a_share_is_read_by_token_and_deleted_by_its_creator_alone(url):
     assert len(bytes.fromhex(receipt.token)) == 16
     assert store.get(receipt.token) == b"table"
     assert receipt.token not in "".join(files_at(url))
-    for attempt in (lambda: store.delete(receipt.token), lambda: store.get("../*")):
-        with pytest.raises(PCAError, match="not here"):
-            attempt()
-    store.delete(receipt.key)
+    assert not store.delete(receipt.token)
+    with pytest.raises(PCAError, match="not here"):
+        store.get("../*")
+    assert store.delete(receipt.key)
     assert files_at(url) == []
 
 

@@ -61,6 +61,11 @@ def test_a_link_outlives_the_server(browser, tmp_path, rows, kind):
         click(page, "Create link")
         link, *deletion = page.get_by_test_id("stCode").all_inner_texts()
         assert kind in link
+        page.keyboard.press("Escape")
+        press_slider(page)
+        click(page, "Share")
+        expect(page.get_by_text("Earlier links")).to_be_visible()
+        expect(page.get_by_text("Link to send")).to_have_count(0)
         page.context.close()
 
         if not deletion:
@@ -71,7 +76,9 @@ def test_a_link_outlives_the_server(browser, tmp_path, rows, kind):
         press_slider(recipient)
         assert on_show(open_page(browser, link)) == sent
         for creators_link in deletion:
-            click(open_page(browser, creators_link), "Delete the share")
+            click(creator := open_page(browser, creators_link), "Delete the share")
+            expect(creator.get_by_text("The share was deleted")).to_be_visible()
+            assert "delete" not in creator.url
             assert list(store.iterdir()) == []
             expect(open_page(browser, link).get_by_role("alert")).to_contain_text("was deleted")
 

@@ -69,6 +69,8 @@ MEASUREMENTS = {
         ["ID2", "ID (mm)", "Rain mm/year", "Income last year"], np.arange(N) * 37 % 101 + 1800
     ),
     "Revenue to date": np.arange(N) * 37 % 101 * 10**7 + 10**9,
+    "Children": np.repeat([0, 1, 2, 3], N // 4),
+    "Temperature": np.arange(N) + 20,
     "depth": np.arange(N) * 0.5,
 }
 
@@ -132,6 +134,7 @@ def test_every_decision_about_a_column_can_be_undone():
         (np.arange(N) % 5 + 1, np.resize([999, 998], N), 3, True),
         (np.arange(N) % 5 + 1, np.resize([-999, 999], N), 4, True),
         (np.arange(N) % 23 + 77, 99, 5, False),
+        (BASE["q"], -100, 2, False),
         (RNG.uniform(0, 98, N), 99, 5, False),
         (RNG.uniform(500, 510, N), 0, 5, False),
         (RNG.integers(0, 2, N), -1, 9, False),
@@ -180,6 +183,12 @@ def test_logarithms_deal_with_zeros_and_negatives_openly():
     mixed = analysed("a,b,c\n0,0.5,-1.5\n0.5,4,2\n1.75,2,9\n", log=True)
     assert_allclose(mixed.prepared.matrix.T, [np.log2([0.25, 0.75, 2]), [-1, 2, 1], [-1.5, 2, 9]])
     assert "left as they are: “c”" in notes_of(mixed)
+
+
+def test_logarithms_are_not_claimed_when_none_could_be_taken():
+    found = analysed("a,b\n-1,2\n3,-7\n5,3\n", log=True)
+    assert found.prepared.logarithm is None
+    assert "No logarithms were taken" in notes_of(found)
 
 
 def test_offers_are_made_only_where_they_fit():

@@ -40,7 +40,7 @@ def draw(state: Session, findings: Findings) -> None:
     with right:
         dropped = state.settings.preparation.dropped_rows
         if dropped:
-            label = f"Undo: put back the last of {counted(len(dropped), 'row')} left out"
+            label = f"Undo: put back row {dropped[-1]:,}"
             st.button(label, "put-back", on_click=change, kwargs={"dropped_rows": dropped[:-1]})
         excess = found.table["Over limit"].to_numpy()
         worst = state.cached(

@@ -44,7 +44,7 @@ def draw(state: Session, findings: Findings) -> None:
     with left:
         with st.container(horizontal=True, vertical_alignment="center"):
             name = st.selectbox(
-                "Show", list(_MEASURES), key="measure", label_visibility="collapsed"
+                "Show", list(_MEASURES), label_visibility="collapsed", **viewing("measure", view)
             )
             st.toggle(
                 "Varimax",
