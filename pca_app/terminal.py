@@ -3,6 +3,7 @@
 import glob
 import json
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -74,16 +75,33 @@ def _progress_bar() -> Iterator[None]:
         return
     from tqdm import tqdm
 
-    with tqdm(
-        total=1.0, delay=1, leave=False, miniters=0, bar_format="{desc} {bar:30} {elapsed}"
-    ) as bar:
+    bar = tqdm(
+        desc="Working",
+        total=1.0,
+        delay=1,
+        leave=False,
+        miniters=0,
+        bar_format="{desc} {bar:30} {elapsed}",
+    )
+    done = threading.Event()
 
-        def show(what: str, share: float) -> None:
-            bar.set_description_str(what, refresh=False)
-            bar.update(share - bar.n)
+    def show(what: str, share: float) -> None:
+        bar.set_description_str(what, refresh=False)
+        bar.n = share
 
+    def tick() -> None:  # so that the clock runs during steps that cannot report
+        while not done.wait(0.2):
+            bar.update(0)
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
         with progress_to(show):
             yield
+    finally:
+        done.set()
+        ticker.join()
+        bar.close()
 
 
 @contextmanager

@@ -50,7 +50,9 @@ def _depth(end: Extreme, other: Extreme) -> Ints:
     if end.sign > 0:
         # A negative code among values that are never negative needs less distance.
         one_sided = rest >= 0
-        sure = repeated & (gap > np.where(one_sided & (size % 100 != 0), 1, 3) * spread)
+        sure = repeated & (
+            gap > np.where(one_sided & ~np.isin(size, range(100, 1001, 100)), 1, 3) * spread
+        )
         sure |= known & ((gap > 10 * spread) | ((size >= 999) & repeated & one_sided))
         likely = one_sided | (gap > spread)
     else:
