@@ -80,13 +80,16 @@ def correlation_circle(findings: Findings) -> go.Figure:
     table = interpret.correlations(result, max(x, y)).iloc[:, [x - 1, y - 1]]
     tips = table.to_numpy()
     order = np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")
-    shown = np.union1d(order[:300], order[:: 1 + len(order) // 1200])
+    shown = interpret.thin(tips, 800)
     dots = {
         "type": "scatter",
         "mode": "markers",
         "x": tips[shown, 0],
         "y": tips[shown, 1],
-        "marker": {"color": BLUE, "size": 7 if len(shown) < 100 else 3},
+        "marker": {
+            "color": BLUE,
+            **({"size": 7} if len(shown) < 100 else {"size": 3, "opacity": 0.4}),
+        },
         "hovertext": [plain(name, 60) for name in table.index[shown]],
         "hoverinfo": "text",
     }
@@ -101,7 +104,8 @@ def correlation_circle(findings: Findings) -> go.Figure:
     }
     span = {"range": [-1.25, 1.25], "constrain": "domain", "dtick": 0.5}
     return figure(
-        "Correlation circle",
+        "Correlation circle"
+        + (f": {len(shown):,} of {len(tips):,}" if len(shown) < len(tips) else ""),
         [dots],
         440,
         xaxis=axis(axis_title(result, x), **span),

@@ -142,7 +142,8 @@ class Session:
         self, what: Hashable, compute: Callable[[], Value], patience: float
     ) -> Value | None:
         value = host().cache.start(self.key(what), compute, patience)
-        (self.awaited.add if value is None else self.awaited.discard)(self.key(what))
+        if value is None:  # only the watch clears this, since what was drawn without it is stale
+            self.awaited.add(self.key(what))
         return value
 
 

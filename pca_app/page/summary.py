@@ -17,8 +17,9 @@ def draw() -> None:
     findings = state.findings()
     with st.container(horizontal=True, key="heading"):
         heading = st.empty()
+        badge = _known_badge(state, findings)
         with heading:
-            _heading(state, findings)
+            _heading(findings, badge)
         _menus(state, findings)
     with st.container(gap="xsmall"):
         for index, note in enumerate(note for note in findings.analysis.notes if note.prominent):
@@ -30,10 +31,10 @@ def draw() -> None:
         with right:
             chart(spectrum.cumulative(findings), "cumulative")
     # Only now, with the charts on their way, does the check start.
-    if state.key("check") not in state.awaited and _known_badge(state, findings) is None:
+    if badge is None:
         state.check(findings.analysis, patience=0.1)
         with heading:
-            _heading(state, findings)
+            _heading(findings, _known_badge(state, findings))
     address.update(state, findings)
     ensure_watched()
 
@@ -46,8 +47,8 @@ def _known_badge(state: Session, findings: Findings) -> str | None:
     return None if state.checking(findings.analysis) else "not checked: run it in the Check tab"
 
 
-def _heading(state: Session, findings: Findings) -> None:
-    badge = _known_badge(state, findings) or "checking against scikit-learn…"
+def _heading(findings: Findings, badge: str | None) -> None:
+    badge = badge or "checking against scikit-learn…"
     text.heading(findings.name, findings.headline, " · ".join([*findings.facts, badge]))
 
 

@@ -92,11 +92,9 @@ def thin(points: Floats, most: int, groups: Ints | None = None) -> Ints:
         return np.arange(len(points))
     spread = points.std(axis=0)
     distance = (((points - points.mean(axis=0)) / np.where(spread > 0, spread, 1)) ** 2).sum(axis=1)
-    farthest = np.argpartition(-distance, most // 20)[: most // 20]
-    chosen = [
-        farthest,
-        np.random.default_rng(0).choice(len(points), most - len(farthest), replace=False),
-    ]
+    # The chance of being drawn falls smoothly with rank: a sharp cut would draw a ring that is not there.
+    chance = np.maximum(most / 50 / np.arange(1, len(points) + 1), 0.92 * most / len(points))
+    chosen = [np.argsort(-distance)[np.random.default_rng(0).random(len(points)) < chance]]
     if groups is not None:
         chosen += [
             np.flatnonzero(groups == g)[:20]

@@ -91,7 +91,9 @@ def test_thinning_keeps_outliers_and_small_groups():
     points[123], groups[[7, 8]] = 9, 1
     kept = interpret.thin(points, 1000, groups)
     assert {7, 8, 123} <= set(kept)
-    assert 950 < len(kept) < 1050
+    assert 900 < len(kept) < 1100
+    rings = np.histogram(np.linalg.norm(points[kept], axis=1), np.arange(0, 3.6, 0.5))[0]
+    assert (np.diff(rings / np.arange(1, 14, 2)) < 1).all()
 
 
 def test_a_tiny_group_gets_its_hull():
