@@ -14,12 +14,17 @@ from pca_app.sources import File, file_source
 from pca_core import Note, View
 
 
-def synced(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
+def synced(name: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows `value`, and calls `apply` with the user's."""
+    drawn, data = st.session_state.setdefault("drawn", {}), session().key()
+    turn, drawn_for = drawn.get(name, (0, None))
+    # A request already on its way still carries the old value, which would pass for the user's
+    # choice. So a value that the page changes gets a new widget.
+    turn += st.session_state.get(f"{name}--{turn}", value) != value
+    key, drawn[name] = f"{name}--{turn}", (turn, data)
     # Other data can change a widget's range, and the browser then resets it unless told the value.
-    drawn_for, data = st.session_state.setdefault("drawn-for", {}), session().key()
-    if key not in st.session_state or st.session_state[key] != value or drawn_for.get(key) != data:
-        st.session_state[key], drawn_for[key] = value, data
+    if key not in st.session_state or drawn_for != data:
+        st.session_state[key] = value
     return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 

@@ -43,8 +43,16 @@ def headline(app):
     return re.search(r'id="pca-headline">(.*?)<', words(app))[1]
 
 
+def name_of(element):
+    return (element.key or "").partition("--")[0]
+
+
+def widget(app, kind, name):
+    return next(element for element in getattr(app, kind) if name_of(element) == name)
+
+
 def set_value(app, kind, key, value):
-    getattr(app, kind)(key=key).set_value(value)
+    widget(app, kind, key).set_value(value)
     return run(app)
 
 
@@ -63,9 +71,9 @@ def change(app, **changes):
 def test_the_slider_and_the_target_update_each_other(app):
     assert headline(app) == "3 of 13 components keep 66.5% of the variance"
     set_value(app, "slider", "k", 5)
-    assert app.number_input(key="target").value == 80.2
+    assert widget(app, "number_input", "target").value == 80.2
     set_value(app, "number_input", "target", 90.0)
-    assert app.slider(key="k").value == 8
+    assert widget(app, "slider", "k").value == 8
     assert headline(app) == "8 of 13 components keep 92.0% of the variance"
 
 
@@ -76,7 +84,7 @@ def test_the_address_is_a_working_link_for_public_data_and_empty_for_an_upload(a
     other = AppTest.from_file(ROOT / "app.py", default_timeout=60)
     other.query_params.update(app.query_params)
     assert headline(run(other)) == headline(app)
-    assert other.number_input(key="recipe-seed").value == 7
+    assert widget(other, "number_input", "recipe-seed").value == 7
     upload(app, (SMALL / "clean.csv").read_bytes())
     assert not app.query_params
 
@@ -201,14 +209,14 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
                 "y": [1],
                 "measure": widget.options,
             }
-            if widget.key in choose:
-                widget.set_value(rng.choice(choose[widget.key]))
+            if name_of(widget) in choose:
+                widget.set_value(rng.choice(choose[name_of(widget)]))
         elif widget.type == "button_group":
             widget.set_value(rng.choice(widget.options))
         elif widget.type == "number_input":
             widget.set_value(
                 type(widget.min)(max(widget.min, rng.choice([1, 2, 3, 40])))
-                if widget.key == "target"
+                if name_of(widget) == "target"
                 else max(int(widget.min), rng.choice([1, 2, 3, 40]))
             )
         else:

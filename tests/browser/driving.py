@@ -119,7 +119,7 @@ def open_tab(page, name):
 
 
 def select(page, key, option):
-    page.locator(f".st-key-{key} input").click()
+    page.locator(f"[class*='st-key-{key}--'] input").click()
     page.get_by_role("option", name=option).first.click()
     settle(page)
 

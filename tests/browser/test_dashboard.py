@@ -77,6 +77,23 @@ def test_the_slider_shows_k_when_only_its_range_changes(browser, server):
     expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("3")
 
 
+def test_quick_key_presses_over_a_slow_connection_all_count(browser, server):
+    page = opened(browser, server)
+    page.evaluate(
+        """() => {
+            const send = WebSocket.prototype.send;
+            WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 250); };
+        }"""
+    )
+    for _ in range(5):
+        page.get_by_role("slider").press("ArrowRight")
+        page.wait_for_timeout(150)
+    page.wait_for_timeout(500)
+    settle(page)
+    expect(page.locator("#pca-headline")).to_contain_text("8 of 13")
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("8")
+
+
 def test_pasted_cells_and_a_changed_role(browser, server):
     page = opened(browser, server, height=1200)
     choose_source(page, "Upload")
