@@ -62,7 +62,9 @@ def main():
     print("\n## Load\n")
     command = sys.executable, "-m", "streamlit", "run", APP
     with (
-        Server(*command, PCA_EXPLORER_STORE=tables.folder() / "store") as server,
+        Server(
+            *command, PCA_EXPLORER_STORE=tables.folder() / "store", STREAMLIT_LOGGER_LEVEL="error"
+        ) as server,
         chromium() as browser,
     ):
         pages = []

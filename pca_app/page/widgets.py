@@ -19,13 +19,18 @@ def synced(name: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any
     drawn, data = st.session_state.setdefault("drawn", {}), session().key()
     turn, drawn_for = drawn.get(name, (0, None))
     # A request already on its way still carries the old value, which would pass for the user's
-    # choice. So a value that the page changes gets a new widget.
+    # choice. So a value that the page changes gets a new widget, and the old one is ignored.
     turn += st.session_state.get(f"{name}--{turn}", value) != value
     key, drawn[name] = f"{name}--{turn}", (turn, data)
     # Other data can change a widget's range, and the browser then resets it unless told the value.
     if key not in st.session_state or drawn_for != data:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+    def changed() -> None:
+        if drawn[name][0] == turn:
+            apply(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def viewing(name: str, view: View) -> dict[str, Any]:
