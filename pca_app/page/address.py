@@ -26,7 +26,8 @@ def follow(state: Session) -> None:
         state.deletion_key = st.query_params.pop("delete")
     query, seen = _query(), state.address
     state.address = query
-    if not query or query == seen:
+    # A widget's request can carry an address that the page has just replaced; that is no visit.
+    if not query or query == seen or (seen is not None and (state.acting or state.requested)):
         return
     try:
         archive = links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])
@@ -49,6 +50,7 @@ def public_archive(state: Session, findings: Findings) -> bytes | None:
 
 
 def update(state: Session, findings: Findings) -> None:
+    state.acting = False
     if state.error:
         return
     query = state.linked.get(state.source.digest, {}) if isinstance(state.source, File) else {}

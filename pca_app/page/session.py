@@ -52,6 +52,8 @@ class Session:
     new_rows: File | None = None
     links: list["MadeLink"] = field(default_factory=list)
     awaited: set[Hashable] = field(default_factory=set)
+    acting: bool = False
+    """Whether this run comes from the page itself, not from the browser's address."""
     watching: bool = False
     check_wanted: Hashable = None
 

@@ -47,4 +47,5 @@ def _poll() -> None:
     awaited = session().awaited
     if finished := {key for key in awaited if host().cache.progress(key) is None}:
         awaited -= finished
+        session().acting = True
         st.rerun()

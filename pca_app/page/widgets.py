@@ -27,6 +27,7 @@ def synced(name: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any
         st.session_state[key] = value
 
     def changed() -> None:
+        session().acting = True
         if drawn[name][0] == turn:
             apply(st.session_state[key])
 

@@ -38,8 +38,8 @@ class Profile:
         examples = words.group_by("column").agg(pl.col("text").first())
 
         numbers = np.full(width, len(values))
-        with np.errstate(over="ignore"):
-            gappy = np.flatnonzero(np.isnan(values.sum(axis=0)))
+        with np.errstate(all="ignore"):
+            gappy = np.flatnonzero(np.isnan(np.ones(len(values)) @ values))
         for j in gappy:
             numbers[j] -= np.count_nonzero(np.isnan(values[:, j]))
         whole = _are_whole(values[:32]) & (numbers > 0)

@@ -40,6 +40,8 @@ _GRAMMAR = {decimal: _grammar(decimal) for decimal in ".,"}
 _OTHER = {".": ",", ",": "."}
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
 _NARROWED = str.maketrans(_FULL_WIDTH)
+_NO_WORDS = WORDS.to_frame()
+_NO_CELLS = _NO_WORDS.drop("mark")
 TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -102,7 +104,7 @@ def guess_decimal(cells: Iterable[str], separator: str) -> tuple[DecimalMark, No
 def flatten(text: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
     """The cells of some text columns, one a row: row, column, text."""
     if not columns:
-        return WORDS.to_frame().drop("mark")
+        return _NO_CELLS
     return pl.DataFrame(
         {
             "row": np.tile(np.arange(text.height, dtype=np.int64), len(columns)),
@@ -116,7 +118,7 @@ def fill_in(
     header: Table, values: Floats, cells: pl.DataFrame, decimal: str, reading: Reading
 ) -> Table:
     """`header` with its rows: `values`, completed in place by reading the text `cells`."""
-    words = _read_cells(values, cells, decimal, reading) if len(cells) else WORDS.to_frame()
+    words = _read_cells(values, cells, decimal, reading) if len(cells) else _NO_WORDS
     unusable = np.isinf(values)
     if reading.missing_marks:
         marks = flatten(pl.Series(reading.missing_marks).to_frame(), [0])

@@ -23,7 +23,7 @@ from pca_core.settings import SEPARATORS, Reading
 Opener: TypeAlias = Callable[[], IO[bytes]]
 
 # Parts this small reuse the allocator's memory, which is far quicker than touching fresh pages.
-PART_BYTES = 4 * MB
+PART_BYTES = 6 * MB
 _LONGEST_LINE = 16 * MB
 
 
@@ -136,7 +136,7 @@ def _head(source: Opener, reading: Reading) -> bytes:
     with source() as file:
         lines: list[bytes] = []
         above = reading.header_row or 0
-        while len(lines) < above + 8 or (len(lines) < above + 400 and file.tell() < 200_000):
+        while len(lines) < above + 8 or (len(lines) < above + 400 and file.tell() < 64_000):
             lines.append(file.readline(_LONGEST_LINE))
             if not lines[-1].endswith(b"\n"):
                 break

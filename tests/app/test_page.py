@@ -119,6 +119,14 @@ def test_an_upload_is_still_there_after_the_browsers_back_button(app):
     assert "of 3" in headline(set_value(app, "button_group", "mode", "Upload"))
 
 
+def test_an_outdated_address_in_a_widgets_request_is_not_opened(app):
+    before = dict(app.query_params)
+    set_value(app, "slider", "k", 5)
+    app.query_params.update(before)
+    assert headline(set_value(app, "button_group", "mode", "Upload")).startswith("5 of 13")
+    assert app.sidebar.file_uploader
+
+
 def test_a_refused_file_can_be_read_with_another_option(app):
     upload(app, "длина,масса\n1,5\n2,3\n4,9\n".encode("cp1251"))
     assert "choose its encoding" in words(app)
