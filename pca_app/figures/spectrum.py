@@ -10,7 +10,7 @@ from pca_app.findings import Findings, percent
 from pca_core import Ints
 
 HEIGHT = 330
-_MARGIN = {"l": 64, "r": 12, "t": 40, "b": 52, "autoexpand": False}
+_MARGIN = {"l": 64, "r": 12, "t": 54, "b": 52, "autoexpand": False}
 _MOST_BARS = 64
 _HOVER = "PC%{x}: %{y:.3~%}<extra></extra>"
 
@@ -77,7 +77,8 @@ def scree(findings: Findings) -> go.Figure:
         yaxis=_axis("Share of variance", tickformat=".3~%", rangemode="tozero"),
         barmode="overlay",
         showlegend=True,
-        legend={"x": 1, "xanchor": "right", "y": 1, "bgcolor": "rgba(0,0,0,0)", "itemclick": False},
+        # Above the plot, because a flat spectrum leaves no corner free.
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
     )
 
 
@@ -91,6 +92,7 @@ def cumulative(findings: Findings) -> go.Figure:
         "mode": "lines+markers" if count <= 30 else "lines",
         "hovertemplate": "%{x} components: %{y:.1%}<extra></extra>",
     }
+    indent = "\u00a0" * 12 * bool(kept <= 0.08)  # clear of the curve, with no room below it
     late = (np.log(k) / np.log(count) if count > _MOST_BARS else k / count) > 0.7
     traces: list[dict[str, Any]] = [
         curve | {"x": x[x >= k], "y": y[x >= k], "line": {"color": GREY, "width": 1.5}},
@@ -100,8 +102,12 @@ def cumulative(findings: Findings) -> go.Figure:
             "mode": "markers+text",
             "x": [k],
             "y": [kept],
-            "text": [f"<b>k = {k:,}: {percent(kept)}</b>"],
-            "textposition": "top left" if late else "bottom right" if kept > 0.1 else "top right",
+            "text": [f"{indent}<b>k = {k:,}: {percent(kept)}</b>"],
+            "textposition": "top left"
+            if late
+            else "bottom right"
+            if kept > 0.08
+            else "middle right",
             "marker": {"color": BLUE, "size": 13},
             "cliponaxis": False,
             "hoverinfo": "skip",
