@@ -4,7 +4,7 @@ WORKDIR /app
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt s3fs
 COPY .streamlit/config.toml .streamlit/
-COPY app.py .
+COPY app.py serve.py ./
 COPY pca_core pca_core
 COPY pca_app pca_app
 RUN useradd --create-home --uid 1000 pca && install -d -o pca -m 700 /shares
@@ -18,4 +18,4 @@ ENV PCA_EXPLORER_STORE=/shares \
 VOLUME /shares
 EXPOSE 8501
 HEALTHCHECK --start-period=20s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=5)"]
-CMD ["streamlit", "run", "app.py"]
+CMD ["streamlit", "run", "serve.py"]

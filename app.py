@@ -1,5 +1,5 @@
 """The dashboard: `streamlit run app.py`."""
 
-from pca_app.page import main
+from pca_app.page.layout import main
 
 main()

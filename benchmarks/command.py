@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import tables
-from benchmarks.timing import best_times, heading, peak_mb, row
+from benchmarks.timing import bound, best_times, heading, peak_mb, row
 
 OURS = [sys.executable, "-m", "pca_app", "fit"]
 PEER = [sys.executable, Path(__file__).with_name("peer_script.py")]
@@ -51,5 +51,5 @@ def main():
     peer_seconds, _ = seconds_and_memory(*PEER, path, "--chunked")
     path.unlink()
     row("4 GB, against chunked `IncrementalPCA`", seconds, peer_seconds, 2)
-    row("4 GB, peak memory against 500 MB", memory, 500, 1, "MB")
+    bound("4 GB, peak memory", memory, 500, "MB")
     row("4 GB, peak memory against ours on 400 MB", memory, shorter, 1 / 1.2, "MB")

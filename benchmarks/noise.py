@@ -6,7 +6,7 @@ import numpy as np
 
 import pca_core
 from benchmarks import solver, tables
-from benchmarks.timing import best_times, heading, row
+from benchmarks.timing import bound, best_times, heading, row
 from pca_core._noise import DRAWS, gaussian_line
 
 
@@ -30,4 +30,4 @@ def main():
     for shape in solver.SHAPES:
         fit = partial(pca_core.fit, rng.normal(size=shape), scale=True)
         ours, fitting = best_times(partial(suggest, fit()), fit, rounds=2)
-        row(f"{tables.name(shape)}, against the fit or 0.3 s", ours, max(fitting, 0.3), 1)
+        bound(f"{tables.name(shape)}, within the fit's time or 0.3 s", ours, max(fitting, 0.3))

@@ -33,6 +33,12 @@ def row(case, ours, peer, target=None, unit="s"):
     )
 
 
+def bound(case, ours, most, unit="s"):
+    """A line for a figure that has no peer, only a bound to stay within."""
+    verdict = f"at most {most:.3g} {unit}, {'met' if ours <= most else 'MISSED'}"
+    print(f"| {case} | {ours:.3g} {unit} | | | {verdict} |", flush=True)
+
+
 def peak_mb(pid):
     """The most memory that a running process has held, as Linux counts it."""
     status = Path(f"/proc/{pid}/status").read_text()

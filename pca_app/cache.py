@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import is_dataclass
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import TTLCache
@@ -50,6 +51,7 @@ class Cache:
             most_bytes, _HOUR, getsizeof=lambda value: min(1000 + size_of(value), most_bytes)
         )
         self._lock = threading.RLock()
+        self._computing: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         self._jobs: dict[Hashable, Future[Any]] = {}
         self._progress: dict[Hashable, float] = {}
         self._workers = ThreadPoolExecutor(2, thread_name_prefix="pca-background")
@@ -58,12 +60,18 @@ class Cache:
         with self._lock:
             return self._entries.get(key)
 
+    def put(self, key: Hashable, value: object) -> None:
+        with self._lock:
+            self._entries[key] = value
+
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        value: Value | None = self.peek(key)
-        if value is None:
-            value = compute()
-            with self._lock:
-                self._entries[key] = value
+        """A caller that finds the same work under way waits for it."""
+        with self._lock:
+            computing = self._computing.setdefault(key, threading.Lock())
+        with computing:
+            value: Value | None = self.peek(key)
+            if value is None:
+                self.put(key, value := compute())
         return value
 
     def expire(self) -> None:

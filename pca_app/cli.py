@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         else _page_parser().parse_args(words)
     )
 
-    from pca_core import PCAError
+    from pca_core.messages import PCAError, printable
 
     try:
         if fitting:
@@ -35,11 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a cell could steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def _page_parser() -> argparse.ArgumentParser:

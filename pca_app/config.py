@@ -14,6 +14,7 @@ LOCAL_UPLOAD_MB = 500
 class Config:
     limits: Limits
     cache_bytes: int
+    reload_bytes: int
     base_url: str
     store_url: str
     store_bytes: int
@@ -33,6 +34,7 @@ def load_config(upload_mb: int = LOCAL_UPLOAD_MB) -> Config:
             unpacked_mb=_number("MAX_UNPACKED_MB", 2 * upload_mb),
         ),
         cache_bytes=_number("CACHE_MB", 5 * upload_mb) * MB,
+        reload_bytes=_number("RELOAD_MB", 2 * upload_mb) * MB,
         base_url=os.environ.get("PCA_EXPLORER_BASE_URL", ""),
         store_url=os.environ.get("PCA_EXPLORER_STORE")
         or str(Path.home() / ".pca-explorer" / "shares"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pca_core import Analysis, Decomposition, Suggestion, View
-from pca_core.messages import counted
+from pca_core.messages import counted, percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,10 @@ class Findings:
 
     @property
     def headline(self) -> str:
-        result, k = self.analysis.result, self.k
+        return self.headline_for(self.k)
+
+    def headline_for(self, k: int) -> str:
+        result = self.analysis.result
         share = percent(result.cumulative_ratio[k - 1])
         keep = "keeps" if k == 1 else "keep"
         return (
@@ -77,11 +80,6 @@ class Findings:
         if (k := self.suggestion.k) == 0:
             return "No component stands above noise"
         return f"Suggested: {k:,} {'stands' if k == 1 else 'stand'} above noise"
-
-
-def percent(share: float) -> str:
-    """To one decimal, but never a false 100%."""
-    return "over 99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
 
 
 def quick_to_check(result: Decomposition) -> bool:

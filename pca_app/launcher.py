@@ -16,7 +16,7 @@ def launch(options: Namespace) -> None:
     upload_mb = int(options.max_upload or from_environment)
     package = Path(__file__).parent
     script = next(
-        path for path in (package / "site/app.py", package.parent / "app.py") if path.exists()
+        path for path in (package / "site/serve.py", package.parent / "serve.py") if path.exists()
     )
     words = ["run", str(script), f"--server.maxUploadSize={upload_mb}"]
     if options.port:

@@ -2,11 +2,12 @@
 
 import hashlib
 import threading
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 import pca_core
 from pca_app.cache import Cache
-from pca_app.sharing.archive import is_archive, unpack
+from pca_app.sharing.archive import is_archive, preview, unpack
 from pca_core import Analysis, Limits, Settings, Table, datasets
 from pca_core.datasets import EXAMPLES, Recipe
 
@@ -21,14 +22,20 @@ class File:
     name: str = field(compare=False)
     digest: str
     data: bytes = field(compare=False, repr=False)
+    query: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The link by which it came, if it did."""
+
+    @property
+    def is_archive(self) -> bool:
+        return is_archive(self.data)
 
 
 Source = str | Recipe | File
 """A string names an example."""
 
 
-def file_source(name: str, data: bytes) -> File:
-    return File(name, hashlib.sha256(data).hexdigest(), data)
+def file_source(name: str, data: bytes, query: Mapping[str, str] | None = None) -> File:
+    return File(name, hashlib.sha256(data).hexdigest(), data, query or {})
 
 
 def name_of(source: Source) -> str:
@@ -37,7 +44,7 @@ def name_of(source: Source) -> str:
     return "Generated data" if isinstance(source, Recipe) else f"Example: {EXAMPLES[source].title}"
 
 
-def key_of(source: Source, settings: Settings) -> tuple[object, ...]:
+def key_of(source: Source, settings: Settings) -> tuple[Hashable, ...]:
     """What identifies an analysis. It holds no reference to the data."""
     return (
         source.digest if isinstance(source, File) else source,
@@ -53,10 +60,10 @@ def default_settings(source: Source) -> Settings:
 
 def open_source(source: Source, limits: Limits) -> tuple[Source, Settings]:
     """A source with its first settings: those that an archive carries, or else the defaults."""
-    if not (isinstance(source, File) and is_archive(source.data)):
+    if not (isinstance(source, File) and source.is_archive):
         return source, default_settings(source)
-    content, settings = unpack(source.data, limits)
-    return (content if isinstance(content, str | Recipe) else source), settings
+    named, settings = preview(source.data, limits)
+    return named or source, settings
 
 
 def load(source: Source, settings: Settings, limits: Limits, cache: Cache) -> Analysis:
@@ -74,7 +81,7 @@ def load(source: Source, settings: Settings, limits: Limits, cache: Cache) -> An
 
 def _content(source: object, settings: Settings, limits: Limits) -> Table | Analysis:
     if isinstance(source, File):
-        if not is_archive(source.data):
+        if not source.is_archive:
             return pca_core.read(source.data, settings.reading, limits)
         source = unpack(source.data, limits)[0]
     if isinstance(source, Table | Analysis):

@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import pca_core
-from pca_app.cli import printable
 from pca_app.config import load_config
 from pca_app.findings import Findings, quick_to_check
 from pca_core import Note, PCAError, Settings
-from pca_core.messages import progress_to, report_progress
+from pca_core.messages import printable, progress_to, report_progress
 from pca_core.settings import SEPARATORS
 
 _PRINTED = 20

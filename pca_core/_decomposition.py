@@ -70,7 +70,11 @@ class Decomposition:
 
     def k_for(self, target: float) -> int:
         """The fewest components that keep at least `target` (0 to 1) of the variance."""
-        return min(int(np.searchsorted(self.cumulative_ratio, target - 1e-12)) + 1, self.rank)
+        return min(int(np.searchsorted(self.reaches(), target)) + 1, self.rank)
+
+    def reaches(self) -> Floats:
+        """The highest target that each k meets: its cumulative ratio, and room for rounding."""
+        return self.cumulative_ratio + 1e-12
 
     def flipped(self, numbers: Sequence[int]) -> "Decomposition":
         """The same fit with these axes, numbered from 1, pointing the other way."""

@@ -29,6 +29,20 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """To one decimal, but never a false 100%."""
+    return "over 99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def percentage(share: float, decimals: int | None = None) -> str:
+    """The bare number, as typed, or to `decimals` and as many more as keep it from a false 100."""
+    if decimals is None:
+        return f"{100 * share:.12g}"
+    while share < 1 - 1e-12 and round(100 * share, decimals) == 100:
+        decimals += 1
+    return f"{100 * share:.{decimals}f}"
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few items in quotes, and how many more there are."""
     texts = [str(item) for item in items]
@@ -38,6 +52,11 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a cell could steer a terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
 
 
 _listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)

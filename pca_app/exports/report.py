@@ -6,12 +6,12 @@ import pandas as pd
 from jinja2 import Environment
 from plotly.offline import get_plotlyjs
 
-from pca_app.figures import samples, spectrum, variables
-from pca_app.figures.style import CONFIG
-from pca_app.findings import Findings, percent
+from pca_app.figures import samples, slider, spectrum, variables
+from pca_app.figures.style import config_for
+from pca_app.findings import Findings
 from pca_core import interpret
 from pca_core.interpret import Check
-from pca_core.messages import counted
+from pca_core.messages import counted, percent
 
 _MOST_ROWS, _MOST_COMPONENTS = 30, 10
 
@@ -89,9 +89,10 @@ def report(findings: Findings, check: Check | None) -> str:
         .from_string(template)
         .render(
             findings=findings,
+            slider=slider,
             plotly=get_plotlyjs(),
             charts=[
-                (c.to_html(full_html=False, include_plotlyjs=False, config=CONFIG), text)
+                (c.to_html(full_html=False, include_plotlyjs=False, config=config_for(c)), text)
                 for c, text in charts
             ],
             sentences=interpret.describe(loadings.iloc[:, :_MOST_COMPONENTS]).tolist(),

@@ -20,12 +20,17 @@ DIVERGING = [
     [1, "rgba(22,131,196,0.7)"],
 ]
 
-CONFIG = {
+_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"format": "png", "scale": 3},
 }
+
+
+def config_for(chart: go.Figure) -> dict[str, Any]:
+    # A chart that cannot zoom has no use for the tool bar, which is slow to draw.
+    return _CONFIG | {"displayModeBar": False} if chart.layout.xaxis.fixedrange else _CONFIG
 
 
 def plain(text: object, length: int = 40) -> str:

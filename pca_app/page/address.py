@@ -1,69 +1,84 @@
-"""The address bar: opening the link that is in it, and keeping it a working link."""
+"""The address bar. It is read once, when a visitor arrives, and then only written."""
 
 import streamlit as st
 
-from pca_app.findings import Findings
+from pca_app import sources
 from pca_app.page import text
+from pca_app.page.actions import Action, OfferDeletion, Open, Tell
 from pca_app.page.host import host
+from pca_app.page.run import Run
 from pca_app.page.session import Session
 from pca_app.sharing import links
 from pca_app.sharing.archive import damaged, is_archive, pack
 from pca_app.sources import File, file_source
 from pca_core import PCAError, Settings
 
-
-def _query() -> dict[str, str]:
-    return {name: st.query_params[name] for name in ("s", "share") if name in st.query_params}
+_SHARED = "Shared data"
 
 
 def base_url() -> str:
     return host().config.base_url or st.context.url or "http://localhost:8501"
 
 
-def follow(state: Session) -> None:
-    """Opens the link in the address bar, unless the page itself put it there."""
-    if "delete" in st.query_params:  # out of the address at once, which may be passed on
-        state.deletion_key = st.query_params.pop("delete")
-    query, seen = _query(), state.address
-    state.address = query
-    # A widget's request can carry an address that the page has just replaced; that is no visit.
-    if not query or query == seen or (seen is not None and (state.acting or state.requested)):
-        return
+def opening(file: File) -> Action:
+    """A table opens as it is; a link or a saved analysis, with the settings that it carries."""
     try:
-        archive = links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])
-        if not is_archive(archive):
-            raise damaged()
+        if file.is_archive:
+            return Open(*sources.open_source(file, host().config.limits))
     except PCAError as error:
-        state.error = str(error)
-    else:
-        state.open(file := file_source("Shared data", archive))
-        state.linked[file.digest] = query
+        return Tell(str(error))
+    return Open(file)
 
 
-def public_archive(state: Session, findings: Findings) -> bytes | None:
+def follow(visitor: Session) -> None:
+    """Opens the link in the address bar, or else the file that the server was started with."""
+    query = {name: st.query_params[name] for name in ("s", "share") if name in st.query_params}
+    if key := st.query_params.get("delete"):
+        visitor.dispatch(OfferDeletion(key))
+        del st.query_params["delete"]  # at once, because the address may be passed on
+    try:
+        if file := _linked(query) if query else host().first_file:
+            visitor.dispatch(opening(file))
+    except PCAError as error:
+        visitor.dispatch(Tell(str(error)))
+    visitor.address = query
+
+
+def _linked(query: dict[str, str]) -> File:
+    archive = links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])
+    if not is_archive(archive):
+        raise damaged()
+    return file_source(_SHARED, archive, query)
+
+
+def public_archive(run: Run) -> bytes | None:
     """The archive for an example or generated data, which holds nothing private."""
-    if isinstance(state.source, File):
+    shown, findings = run.state.shown, run.findings
+    if isinstance(shown.source, File):
         return None
     # A suggestion that is still on its way should not be pinned to its stand-in.
-    view = findings.view if findings.suggestion else state.settings.view
-    return pack(state.source, Settings(preparation=state.settings.preparation, view=view))
+    view = findings.view if findings.suggestion else shown.settings.view
+    return pack(shown.source, Settings(preparation=shown.settings.preparation, view=view))
 
 
-def update(state: Session, findings: Findings) -> None:
-    state.acting = False
-    if state.error:
-        return
-    query = state.linked.get(state.source.digest, {}) if isinstance(state.source, File) else {}
-    if (archive := public_archive(state, findings)) and links.inline_link(base_url(), archive):
-        query = {"s": links.to_text(archive)}
-    if query != state.address:
-        state.address = query
-        st.query_params.from_dict(query)
+def query_for(run: Run) -> dict[str, str]:
+    """A working link to what is on show. An upload has none."""
+    source = run.state.shown.source
+    if isinstance(source, File):
+        return dict(source.query)
+    archive = public_archive(run)
+    fits = archive and links.inline_link(base_url(), archive)
+    return {"s": links.to_text(archive)} if archive and fits else {}
 
 
-def offer_deletion(state: Session) -> None:
+def show(query: dict[str, str]) -> None:
+    """On every run, because the address in a request may be older than the one in the bar."""
+    st.query_params.from_dict(query)
+
+
+def offer_deletion(visitor: Session) -> None:
     """A creator's link asks first, because mail scanners open links too."""
-    if not state.deletion_key:
+    if not (key := visitor.state.deletion_key):
         return
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center"):
@@ -73,10 +88,10 @@ def offer_deletion(state: Session) -> None:
         confirmed = st.button("Delete the share", type="primary")
     if confirmed:
         try:
-            existed = host().store.delete(state.deletion_key)
+            existed = host().store.delete(key)
         except PCAError as error:
             text.problem(str(error))
             return
-        state.deletion_key = ""
+        visitor.dispatch(OfferDeletion(""))
         with place:
             text.show("The share was deleted." if existed else "There is no such share any more.")

@@ -3,22 +3,15 @@
 import streamlit as st
 
 from pca_app.exports import exports
-from pca_app.findings import Findings
 from pca_app.page import text
-from pca_app.page.host import host
-from pca_app.page.session import Session, run_check
-from pca_core.interpret import Check
+from pca_app.page.run import Run
 from pca_core.messages import counted
 
 
-def draw(state: Session, findings: Findings) -> None:
-    cache, key, checking = host().cache, state.key("check"), state.checking(findings.analysis)
-
-    def check() -> Check | None:
-        return cache.get(key, lambda: run_check(findings.analysis)) if checking else None
-
+def draw(run: Run) -> None:
+    findings = run.findings
     with st.container(horizontal=True, gap="xsmall"):
-        for name, export in exports(findings, check).items():
+        for name, export in exports(findings, run.finished_check).items():
             st.download_button(
                 export.label,
                 export.make,

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 class Host:
     config: Config
     cache: Cache
+    states: Cache
+    """Each session's last state, with its upload, for a reload to find."""
     first_file: File | None
     """The file named on the command line: the only path that the page ever reads."""
 
@@ -42,6 +44,7 @@ def host() -> Host:
     shared = Host(
         config,
         Cache(config.cache_bytes),
+        Cache(config.reload_bytes),
         file_source(paths[0].name, paths[0].read_bytes()) if paths else None,
     )
     threading.Thread(target=_keep_house, args=(shared,), daemon=True).start()
@@ -53,6 +56,7 @@ def _keep_house(shared: Host) -> None:
     time.sleep(30)
     while True:
         shared.cache.expire()
+        shared.states.expire()
         try:
             shared.store.sweep()
         except Exception:

@@ -1,18 +1,17 @@
 """The Share menu."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import streamlit as st
 
-from pca_app.findings import Findings
 from pca_app.page import address, text
+from pca_app.page.actions import ForgetLink, KeepLink
 from pca_app.page.host import host
-from pca_app.page.session import Session
+from pca_app.page.run import Run
+from pca_app.page.session import session
+from pca_app.page.state import MadeLink
 from pca_app.page.waiting import working
 from pca_app.sharing import links
-from pca_app.sharing.store import Receipt
 from pca_core import PCAError
 from pca_core.messages import counted, listed
 
@@ -21,39 +20,31 @@ _INLINE = "Inside the link"
 _STORED = "Stored on the server"
 
 
-@dataclass(frozen=True)
-class MadeLink:
-    address: str
-    about: str
-    shows: Hashable
-    """The data, settings and view that it was made from."""
-    receipt: Receipt | None = None
-
-
-def draw(state: Session, findings: Findings) -> None:
-    base, shows = address.base_url(), state.key(findings.view)
+def draw(run: Run) -> None:
+    base, shows = address.base_url(), run.key(run.findings.view)
     top = st.container(key="links")  # above the form, where it is seen without scrolling
-    public = address.public_archive(state, findings)
+    public = address.public_archive(run)
     if public and (link := links.inline_link(base, public)):
         text.show(
             "This link opens the same data, settings, k and view. The address bar holds it too."
         )
         _copyable(link)
-    elif made := _private(state, findings, base):
-        state.links.append(made)
-    earlier = state.links[::-1]
+    else:
+        _private(run, base)
+    earlier = list(session().state.links[::-1])  # with the one just made
     if earlier and earlier[0].shows == shows:
         with top:
-            _made(state, earlier.pop(0), "Link to send", base)
+            _made(earlier.pop(0), "Link to send", base)
     if links.is_loopback(base):
         text.quiet(
-            "Links from this address work only on this computer. To send one to others, host the "
-            "app (docs/hosting.md), or send the report from Download."
+            "Links from this address work only on this computer. To reach others, send the report "
+            "from Download: one file, with the same slider and charts, that works offline. Or host "
+            "the app (docs/hosting.md)."
         )
     if earlier:
         with st.expander("Earlier links"):
             for made in earlier:
-                _made(state, made, made.about, base)
+                _made(made, made.about, base)
 
 
 def _copyable(link: str) -> None:
@@ -62,8 +53,9 @@ def _copyable(link: str) -> None:
         text.scripted('<button class="pca-copy">Copy</button>', "copy_link.js", width=70)
 
 
-def _private(state: Session, findings: Findings, base: str) -> MadeLink | None:
-    """The form for data that is not public. Returns the link, once one is made."""
+def _private(run: Run, base: str) -> None:
+    """The form for data that is not public."""
+    findings, visitor = run.findings, session()
     result, prepared = findings.analysis.result, findings.analysis.prepared
     columns = counted(result.n_features, "analysed column")
     extras: list[str] = []
@@ -91,7 +83,7 @@ def _private(state: Session, findings: Findings, base: str) -> MadeLink | None:
                 text.quiet(f"The recipient will not see {listed(behind)}.")
 
     def archive() -> bytes:
-        return links.pack_findings(findings, state.settings, extras)
+        return links.pack_findings(findings, run.state.shown.settings, extras)
 
     cells = result.n_features * (result.n_samples if prepared else result.n_components)
     inline = links.inline_link(base, archive()) if cells <= _MAY_FIT_CELLS else None
@@ -100,17 +92,18 @@ def _private(state: Session, findings: Findings, base: str) -> MadeLink | None:
     )
     text.quiet(_promise(kind, too_large=inline is None))
     if not st.button("Create link", type="primary"):
-        return None
-    about, shows = f"{findings.name}, k = {findings.k}", state.key(findings.view)
+        return
+    about, shows = f"{findings.name}, k = {findings.k}", run.key(findings.view)
     if inline and kind == _INLINE:
-        return MadeLink(inline, about, shows)
+        visitor.dispatch(KeepLink(MadeLink(inline, about, shows)))
+        return
     try:
         with working("Storing the share"):
             receipt = host().store.put(archive())
+            link = links.link(base, share=receipt.token)
+            visitor.dispatch(KeepLink(MadeLink(link, about, shows, receipt.key, receipt.expires)))
     except PCAError as error:
         text.problem(str(error))
-        return None
-    return MadeLink(links.link(base, share=receipt.token), about, shows, receipt)
 
 
 def _promise(kind: str, too_large: bool) -> str:
@@ -131,22 +124,22 @@ def _promise(kind: str, too_large: bool) -> str:
     )
 
 
-def _made(state: Session, made: MadeLink, title: str, base: str) -> None:
+def _made(made: MadeLink, title: str, base: str) -> None:
     with st.container(border=True):
-        if made.receipt is None:
+        if not made.deletion_key:
             text.show(f"{title}. It never expires.", "strong")
             _copyable(made.address)
             return
-        until = datetime.fromtimestamp(made.receipt.expires, UTC)
+        until = datetime.fromtimestamp(made.expires, UTC)
         text.show(f"{title}. It expires on {until:%d %B %Y, %H:%M} UTC.", "strong")
         _copyable(made.address)
         text.quiet("Keep this one to yourself. It deletes the share:")
-        _copyable(links.link(base, delete=made.receipt.key))
-        if st.button("Delete now", key=f"delete-{made.receipt.token}"):
+        _copyable(links.link(base, delete=made.deletion_key))
+        if st.button("Delete now", key=f"delete-{made.address[-32:]}"):
             try:
-                host().store.delete(made.receipt.key)
+                host().store.delete(made.deletion_key)
             except PCAError as error:
                 text.problem(str(error))
             else:
-                state.links.remove(made)
+                session().dispatch(ForgetLink(made))
                 st.rerun()

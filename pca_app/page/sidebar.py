@@ -1,19 +1,24 @@
 """The sidebar: where the data comes from, and how it is prepared."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from pca_app.page import text
-from pca_app.page.session import FIRST_EXAMPLE, Session
-from pca_app.page.widgets import synced, uploader
-from pca_app.sharing.archive import is_archive
-from pca_app.sources import File, default_settings, file_source, name_of
+from pca_app.page import address, controls, text
+from pca_app.page.actions import ChooseSheet, Edit, Open, OpenPasted, Paste, Regenerate, Switch
+from pca_app.page.controls import Meaning
+from pca_app.page.run import Run
+from pca_app.page.session import session
+from pca_app.page.state import FIRST_EXAMPLE
+from pca_app.sources import File, name_of
 from pca_core import Reading, Table, sheet_names
 from pca_core.datasets import EXAMPLES, Recipe
 from pca_core.settings import SEPARATORS
 
+# Every request to the server repeats what is in the box.
+_MOST_PASTED = 5_000_000
 _MISSING = {"auto": "Automatic", "drop": "Drop those rows", "impute": "Fill the gaps"}
 _ENCODINGS = {
     "utf_8": "UTF-8",
@@ -32,167 +37,133 @@ _ENCODINGS = {
 }
 
 
-def draw(state: Session) -> None:
+def draw(run: Run) -> None:
     text.show("PCA Explorer", "brand")
     st.subheader("1 Data", anchor=False)
     pickers = {"Example": _examples, "Upload": _upload, "Generate": _generator}
-    st.segmented_control(
-        "Source",
-        list(pickers),
-        required=True,
-        width="stretch",
-        label_visibility="collapsed",
-        **synced("mode", state.mode, state.switch),
-    )
-    pickers[state.mode](state)
+    controls.segments("Source", "mode", run.state.mode, Switch, list(pickers), width="stretch")
+    with st.container(key=f"picker-{run.state.mode}"):
+        pickers[run.state.mode](run)
     st.subheader("2 Prepare", anchor=False)
-    if state.rejected or state.analysis().prepared:
-        _preparation(state)
+    if run.state.rejected or run.analysis.prepared:
+        _preparation(run)
     else:
         text.quiet("A saved analysis holds no rows, so it cannot be prepared anew.")
 
 
-def _examples(state: Session) -> None:
-    name = state.source if isinstance(state.source, str) else FIRST_EXAMPLE
-    st.selectbox(
-        "Example",
-        list(EXAMPLES),
-        format_func=lambda n: EXAMPLES[n].title,
-        label_visibility="collapsed",
-        **synced("example", name, state.open),
-    )
+def _setting(run: Run, name: str) -> tuple[str, Any, Meaning]:
+    return name, run.state.editing.settings.get(name), lambda value: Edit({name: value})
+
+
+def _examples(run: Run) -> None:
+    source = run.state.shown.source
+    name = source if isinstance(source, str) else FIRST_EXAMPLE
+    titles = {key: example.title for key, example in EXAMPLES.items()}
+    controls.menu("Example", "example", name, Open, titles, label_visibility="collapsed")
     text.quiet(f"{EXAMPLES[name].about} {EXAMPLES[name].credit}")
 
 
-def _upload(state: Session) -> None:
-    def pasted() -> None:
-        if cells := st.session_state["paste"]:
-            state.open(file_source("Pasted cells", cells.encode(errors="replace")))
-
-    uploader("CSV or text, Excel, ODS, Parquet or .npy", "upload", state.open)
-    with st.expander("Or paste cells"), st.form("pasting", border=False, clear_on_submit=True):
-        st.text_area("Cells from a spreadsheet", key="paste", max_chars=5_000_000)
-        st.form_submit_button("Analyse", on_click=pasted)
-    source, settings = state.editing
-    if state.rejected:
-        text.show(f"The options below are for {name_of(source)}, which failed.", "strong")
-    if isinstance(source, File) and not is_archive(source.data):
-        prepared = None if state.rejected else state.analysis().prepared
-        with st.expander("How the file is read", expanded=bool(state.rejected)):
-            _reading(state, source, settings.reading, prepared.table if prepared else None)
-
-
-def _reading(state: Session, file: File, reading: Reading, table: Table | None) -> None:
-    guesses = table.guesses if table else None
-
-    def choose(label: str, name: str, options: dict[Any, str]) -> None:
-        guess = getattr(guesses, name, None)
-        if table and guess is None:
-            return  # it does not apply to this kind of file
-        shown = guess if table else getattr(reading, name)
-        st.selectbox(
-            label,
-            list(options),
-            None,
-            lambda value: options[value],
-            placeholder="Automatic",
-            **synced(
-                name, shown if shown in options else None, lambda value: state.edit(**{name: value})
-            ),
+def _upload(run: Run) -> None:
+    state = run.state
+    controls.uploader("CSV or text, Excel, ODS, Parquet or .npy", "upload", address.opening)
+    with st.expander("Or paste cells"), st.form("pasting", border=False):
+        label = "Cells from a spreadsheet"
+        controls.lines(label, "paste", state.pasted, Paste, max_chars=_MOST_PASTED)
+        text.too_long(
+            _MOST_PASTED,
+            f"That is too much to paste: the limit is {_MOST_PASTED:,} characters. Upload it as a file.",
         )
+        st.form_submit_button("Analyse", on_click=session().click, args=(OpenPasted(),))
+    source = state.editing.source
+    if isinstance(source, File) and not source.is_archive:
+        prepared = None if state.rejected else run.analysis.prepared
+        with st.expander("How the file is read", expanded=bool(state.rejected)):
+            if state.rejected:
+                text.show(f"These options are for what failed in {name_of(source)}.", "strong")
+            _reading(run, source, prepared.table if prepared else None)
+
+
+def _reading(run: Run, file: File, table: Table | None) -> None:
+    """`table` is None for a file that failed, which has no guesses to show."""
+    reading = run.state.editing.settings.reading
+    used = table.guesses if table and table.guesses else reading
+
+    def choose(
+        label: str, name: str, options: dict[Any, str], meaning: Meaning | None = None
+    ) -> None:
+        if table and getattr(used, name) is None:
+            return  # it does not apply to this kind of file
+        meaning = meaning or _setting(run, name)[2]
+        controls.menu(label, name, getattr(used, name), meaning, options, placeholder="Automatic")
 
     if sheets := table.sheets if table else sheet_names(file.data):
-        choose("Sheet", "sheet", {name: name for name in sheets})
+        choose(
+            "Sheet",
+            "sheet",
+            {name: name for name in sheets},
+            partial(ChooseSheet, file, used.sheet),
+        )
     choose("Separator", "separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()})
     choose("Decimal mark", "decimal", {".": "Point (1,234.5)", ",": "Comma (1.234,5)"})
-    if guesses or table is None:
-        st.number_input(
-            "Header on line (0 for none)",
-            0,
-            100_000,
-            None,
-            placeholder="Automatic",
-            **synced(
-                "header_row",
-                (guesses or reading).header_row,
-                lambda line: state.edit(header_row=line),
-            ),
-        )
+    if table is None or table.guesses:
+        name, _, meaning = _setting(run, "header_row")
+        label = "Header on line (0 for none)"
+        controls.number(label, name, used.header_row, meaning, 0, placeholder="Automatic")
     choose("Encoding", "encoding", _ENCODINGS)
-
-    def set_marks(marks: str) -> None:
-        state.edit(missing_marks=tuple(filter(None, map(str.strip, marks.split(";")))))
-
-    st.text_input(
+    controls.words(
         "Also means missing",
+        *_setting(run, "missing_marks"),
         placeholder="-1; not tested",
         help="Blanks, NA, ?, n.d., - and spreadsheet errors always do. The Data tab lists those found.",
-        **synced("missing_marks", "; ".join(reading.missing_marks), set_marks),
     )
     if replace(reading, transpose=False) != Reading():
         automatic = vars(Reading(transpose=reading.transpose))
-        st.button("Guess everything again", on_click=state.edit, kwargs=automatic)
+        controls.button("Guess everything again", "guess", Edit(automatic))
 
 
-def _generator(state: Session) -> None:
-    recipe = state.recipe
+def _generator(run: Run) -> None:
+    source = run.state.shown.source
+    recipe = source if isinstance(source, Recipe) else Recipe()
 
-    def bind(name: str) -> dict[str, Any]:
-        def apply(value: Any) -> None:
-            new = replace(state.recipe, **{name: value})
-            state.recipe = replace(new, components=min(new.components, new.most_components))
-            kept = (
-                state.settings
-                if isinstance(state.source, Recipe)
-                else default_settings(state.recipe)
-            )
-            state.open(state.recipe, kept.changed(roles=(), columns=(), dropped_rows=()))
-
-        return synced(f"recipe-{name}", getattr(recipe, name), apply)
+    def field(name: str) -> tuple[str, Any, Meaning]:
+        return f"recipe-{name}", getattr(recipe, name), partial(Regenerate, name)
 
     kinds = {"planted": "Planted components", "uniform": "Uniform noise"}
-    st.selectbox(
-        "Kind",
-        list(kinds),
-        format_func=kinds.__getitem__,
-        label_visibility="collapsed",
-        **bind("kind"),
-    )
+    controls.menu("Kind", *field("kind"), kinds, label_visibility="collapsed")
     left, right = st.columns(2)
-    left.number_input("Rows", 2, step=100, **bind("rows"))
-    right.number_input("Columns", 1, **bind("columns"))
-    if recipe.kind == "planted":
-        left.number_input("Components", 1, **bind("components"))
-        right.number_input("Noise level", 0.0, 1000.0, step=0.1, **bind("noise"))
-    left.number_input("Seed", 0, 2**32 - 1, **bind("seed"))
+    with left:
+        controls.number("Rows", *field("rows"), 2, step=100)
+        if recipe.kind == "planted":
+            controls.number("Components", *field("components"), 1)
+        controls.number("Seed", *field("seed"), 0, 2**32 - 1)
+    with right:
+        controls.number("Columns", *field("columns"), 1)
+        if recipe.kind == "planted":
+            controls.number("Noise level", *field("noise"), 0.0, 1000.0, step=0.1)
 
 
-def _preparation(state: Session) -> None:
-    source, settings = state.editing
-
-    def bind(name: str) -> dict[str, Any]:
-        return synced(name, settings.get(name), lambda value: state.edit(**{name: value}))
-
-    st.toggle(
+def _preparation(run: Run) -> None:
+    choice = run.state.editing
+    controls.toggle(
         "Standardise columns",
+        *_setting(run, "scale"),
         help="Gives every column the same weight, whatever its unit. Off, columns are only centred.",
-        **bind("scale"),
     )
-    st.toggle(
+    controls.toggle(
         "Take logarithms",
+        *_setting(run, "log"),
         help="For skewed positive data, such as counts or concentrations.",
-        **bind("log"),
     )
-    if not isinstance(source, File):
+    if not isinstance(choice.source, File):
         return
-    if not is_archive(source.data):
-        st.toggle("Samples are in columns", help="Transposes the table.", **bind("transpose"))
-    st.selectbox(
+    if not choice.source.is_archive:
+        label = "Samples are in columns"
+        controls.toggle(label, *_setting(run, "transpose"), help="Transposes the table.")
+    controls.menu(
         "Rows with missing values",
-        list(_MISSING),
-        format_func=_MISSING.__getitem__,
+        *_setting(run, "missing"),
+        _MISSING,
         help="Automatic drops them if that loses at most 10% of the rows, and else fills the gaps.",
-        **bind("missing"),
     )
-    if settings.preparation.keep_codes and not is_archive(source.data):
-        st.toggle("Codes such as -999 are data", **bind("keep_codes"))
+    if choice.settings.preparation.keep_codes and not choice.source.is_archive:
+        controls.toggle("Codes such as -999 are data", *_setting(run, "keep_codes"))

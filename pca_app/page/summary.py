@@ -1,58 +1,54 @@
 """The first screen: the headline, the slider and the two charts."""
 
+from typing import Any
+
 import streamlit as st
+from plotly.graph_objects import Figure
 
-from pca_app.figures import spectrum
-from pca_app.findings import Findings
-from pca_app.page import address, text
-from pca_app.page.host import host
-from pca_app.page.session import Session, session
-from pca_app.page.waiting import ensure_watched
-from pca_app.page.widgets import change_k, chart, note_row, synced
+from pca_app.figures import slider, spectrum
+from pca_app.page import controls, text
+from pca_app.page.actions import Change
+from pca_app.page.pieces import chart, note_row
+from pca_app.page.run import Run
 
 
-@st.fragment(key="summary")
-def draw() -> None:
-    state = session()
-    findings = state.findings()
+def spectrum_of(run: Run) -> tuple[dict[str, Any], Figure, Figure]:
+    """The slider's steps and its charts. They do not depend on k, so no move draws them anew."""
+    findings = run.findings
+    return run.cached(
+        ("spectrum", findings.suggestion is None),
+        lambda: (slider.steps(findings), spectrum.scree(findings), spectrum.cumulative(findings)),
+    )
+
+
+def draw(run: Run) -> None:
+    findings, table = run.findings, run.state.shown.table
+    steps, scree, cumulative = spectrum_of(run)
     with st.container(horizontal=True, key="heading"):
-        heading = st.empty()
-        badge = _known_badge(state, findings)
-        with heading:
-            _heading(findings, badge)
-        _menus(state, findings)
+        heard = (controls.last_said("k") or {}).get("serial", 0)
+        facts = " · ".join([*findings.facts, run.verdict.words])
+        text.heading(findings.name, slider.headline(findings, heard), facts)
+        _menus(run)
     with st.container(gap="xsmall"):
-        for index, note in enumerate(note for note in findings.analysis.notes if note.prominent):
-            note_row(note, f"offer-{index}")
-        _controls(findings)
+        with st.container(gap="xsmall", key="offers"):
+            for index, note in enumerate(note for note in run.analysis.notes if note.prominent):
+                note_row(run, note, f"offer-{index}")
+        data = steps | {"table": table}
+        controls.script("k", slider.SCRIPT, data, _moved, html=slider.MARKUP, css=slider.STYLE)
         left, right = st.columns(2, gap="medium")
         with left:
-            chart(spectrum.scree(findings), "scree")
+            chart(scree, "scree")
         with right:
-            chart(spectrum.cumulative(findings), "cumulative")
-    # Only now, with the charts on their way, does the check start.
-    if badge is None:
-        state.check(findings.analysis, patience=0.1)
-        with heading:
-            _heading(findings, _known_badge(state, findings))
-    address.update(state, findings)
-    ensure_watched()
+            chart(cumulative, "cumulative")
 
 
-def _known_badge(state: Session, findings: Findings) -> str | None:
-    if check := host().cache.peek(state.key("check")):
-        return str(check.summary)
-    if findings.analysis.prepared is None:
-        return "not checked: the rows are not here"
-    return None if state.checking(findings.analysis) else "not checked: run it in the Check tab"
+def _moved(said: Any) -> Change:
+    target = said.get("target")
+    k = None if target else max(1, int(said["k"]))
+    return Change(said["table"], {"k": k, "target": min(abs(target), 1.0) if target else None})
 
 
-def _heading(findings: Findings, badge: str | None) -> None:
-    badge = badge or "checking against scikit-learn…"
-    text.heading(findings.name, findings.headline, " · ".join([*findings.facts, badge]))
-
-
-def _menus(state: Session, findings: Findings) -> None:
+def _menus(run: Run) -> None:
     with st.container(horizontal=True, width="content", gap="xsmall"):
         sharing = st.popover(
             "Share", type="primary", icon=":material/link:", key="share", on_change="rerun"
@@ -64,29 +60,9 @@ def _menus(state: Session, findings: Findings) -> None:
         from pca_app.page import share
 
         with sharing, st.container(width=400):
-            share.draw(state, findings)
+            share.draw(run)
     if downloading.open:
         from pca_app.page import download
 
         with downloading, st.container(width=360):
-            download.draw(state, findings)
-
-
-def _controls(findings: Findings) -> None:
-    result, k, suggestion = findings.analysis.result, findings.k, findings.suggestion
-    slider, target, advice = st.columns([6, 2, 3], vertical_alignment="bottom", gap="medium")
-    if result.n_components > 1:
-        moved = synced("k", k, change_k)
-        slider.slider("Components (k)", 1, result.n_components, **moved)
-        share = findings.view.target or round(float(result.cumulative_ratio[k - 1]), 3)
-        typed = synced(
-            "target", max(round(100 * share, 6), 0.1), lambda value: change_k(target=value / 100)
-        )
-        target.number_input("Variance to keep, %", 0.1, 100.0, step=5.0, format="%.1f", **typed)
-    with advice, st.container(key="advice"):
-        if suggestion and suggestion.k not in (0, k):
-            st.button(
-                findings.advice, "suggested", f"Use k = {suggestion.k}", change_k, (suggestion.k,)
-            )
-        else:
-            text.show(findings.advice, "strong" if suggestion else "quiet")
+            download.draw(run)

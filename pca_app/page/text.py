@@ -1,5 +1,6 @@
 """Text on the page. Anything that may hold a user's words goes through here, never Markdown."""
 
+from functools import cache
 from html import escape
 from importlib.resources import files
 from typing import LiteralString
@@ -7,17 +8,18 @@ from typing import LiteralString
 import streamlit as st
 
 
-def _asset(name: str) -> str:
+@cache
+def asset(name: str) -> str:
     return (files("pca_app") / "page" / name).read_text(encoding="utf-8")
 
 
 def stylesheet() -> None:
-    st.html(f"<style>{_asset('style.css')}</style>")
+    st.html(f"<style>{asset('style.css')}</style>")
 
 
 def scripted(markup: LiteralString, script: str, width: int | None = None) -> None:
     """Markup of our own, with the script that works it."""
-    body = f"{markup}<script>{_asset(script)}</script>"
+    body = f"{markup}<script>{asset(script)}</script>"
     st.html(body, width=width or "stretch", unsafe_allow_javascript=True)
 
 
@@ -33,9 +35,16 @@ def problem(words: str, after: str = "") -> None:
     st.html(f'<div class="pca-problem" role="alert"><b>{escape(words)}</b> {escape(after)}</div>')
 
 
-def heading(above: str, title: str, below: str) -> None:
+def too_long(most: int, words: str) -> None:
+    """Shown by `browser.js` when the text in its form passes `most` characters."""
+    st.html(
+        f'<div class="pca-problem" role="alert" hidden data-longer-than="{most}">{escape(words)}</div>'
+    )
+
+
+def heading(above: str, headline_html: str, below: str) -> None:
     st.html(
         f'<p class="pca-quiet" id="pca-name">{escape(above)}</p>'
-        f'<h1 id="pca-headline">{escape(title)}</h1>'
+        f"{headline_html}"
         f'<p class="pca-quiet" id="pca-facts">{escape(below)}</p>'
     )

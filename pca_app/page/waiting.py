@@ -1,13 +1,13 @@
 """Feedback during work that takes a while."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
 from pca_app.page.host import host
-from pca_app.page.session import session
+from pca_app.page.run import Run
 from pca_core.messages import progress_to
 
 
@@ -28,24 +28,15 @@ def working(what: str) -> Iterator[None]:
         place.empty()
 
 
-def watch_background() -> None:
-    """Redraws the page when a result that it went ahead without has arrived."""
-    state = session()
-    state.watching = bool(state.awaited)
-    if state.watching:
-        _poll()
+def redraw_when_done(run: Run) -> None:
+    """Starts the work that a run went ahead without, now that its charts are on their way."""
+    for key, compute in run.awaited.items():
+        run.host.cache.start(key, compute)
+    if run.awaited:
+        _poll(list(run.awaited))
 
 
-def ensure_watched() -> None:
-    """For a fragment that ran alone and started work: only a whole run can set the watch."""
-    if session().awaited and not session().watching:
-        st.rerun()
-
-
-@st.fragment(run_every=0.4)
-def _poll() -> None:
-    awaited = session().awaited
-    if finished := {key for key in awaited if host().cache.progress(key) is None}:
-        awaited -= finished
-        session().acting = True
+@st.fragment(run_every=0.3)
+def _poll(keys: list[Hashable]) -> None:
+    if any(host().cache.progress(key) is None for key in keys):
         st.rerun()

@@ -6,6 +6,8 @@ dataclass, raise VERSION, convert older headers in `unpack`, and add a fixture.
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -84,6 +86,23 @@ def pack(content: Content, settings: Settings) -> bytes:
 
 
 def unpack(data: bytes, limits: Limits) -> tuple[Content, Settings]:
+    with _opened(data, limits) as (header, body, settings):
+        content = _content(header, body, limits)
+        body.finish()
+    return content, settings
+
+
+def preview(data: bytes, limits: Limits) -> tuple[str | Recipe | None, Settings]:
+    """The example or recipe that an archive names, and its settings. No matrix is unpacked."""
+    with _opened(data, limits) as (header, _, settings):
+        if not header.keys() & {"example", "recipe"}:
+            return None, settings
+    content = unpack(data, limits)[0]
+    return content if isinstance(content, str | Recipe) else None, settings
+
+
+@contextmanager
+def _opened(data: bytes, limits: Limits) -> Iterator[tuple[dict[str, Any], "_Body", Settings]]:
     if is_archive(data) and data[4:5] > bytes([VERSION]):
         raise PCAError(
             f"This was saved in format {data[4]} by a newer PCA Explorer; this one reads up to "
@@ -101,13 +120,11 @@ def unpack(data: bytes, limits: Limits) -> tuple[Content, Settings]:
             or not 0 < (1 if view.target is None else view.target) <= 1
         ):
             raise ValueError("view out of range")
-        content = _content(header, body, limits)
-        body.finish()
+        yield header, body, settings
     except PCAError:
         raise
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError, zlib.error) as error:
         raise damaged() from error
-    return content, settings
 
 
 def damaged() -> PCAError:

@@ -47,9 +47,11 @@ def sheet_as_csv(data: bytes, wanted: str | None, limits: Limits) -> tuple[bytes
 def sheet_names(data: bytes) -> list[str]:
     """The sheets of a workbook; none for any other file, or one too large to open unchecked."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            small = sum(member.file_size for member in archive.infolist()) < 50 * MB
-        return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names if small else []
+        if data.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > 50 * MB:
+                    return []
+        return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
     except (CalamineError, zipfile.BadZipFile):
         return []
 

@@ -7,7 +7,7 @@ from pca_core._decomposition import Decomposition
 from pca_core._suggest import gavish_donoho, leading_run
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import components
-from pca_core.messages import PCAError, report_progress
+from pca_core.messages import PCAError, percentage, report_progress
 
 _RESAMPLES = 300
 _GROUPS = 400
@@ -48,7 +48,7 @@ def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
             gavish_donoho(result).k,
             "The best cut for rebuilding the table, if all columns have equal noise.",
         ),
-        f"{target:.0%} of the variance": (
+        f"{percentage(target)}% of the variance": (
             result.k_for(target),
             "The fewest that reach the target. Suits compression; it does not tell signal from noise.",
         ),

@@ -3,6 +3,8 @@
 import html
 import random
 import re
+import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +14,14 @@ from sklearn.decomposition import PCA
 from streamlit.testing.v1 import AppTest
 
 import pca_core
+from pca_app.page.actions import Change
+from pca_app.page.host import host
+from pca_app.page.run import Run
 from pca_app.sharing import links
 from pca_app.sharing.archive import pack
 from pca_app.sources import File
 from pca_core import datasets
-from tests.helpers import ROOT, SMALL, csv_bytes, planted
+from tests.helpers import DATA, ROOT, SMALL, csv_bytes, planted
 
 TABS = ["Check", "Samples", "Variables", "How many?", "Derivation", "Data"]
 
@@ -28,7 +33,7 @@ def app():
 
 
 def run(app):
-    """A callback may redraw only part of the page; the second run shows all of it."""
+    """The second run stands for the one that the browser's script asks for."""
     for _ in range(2):
         app.run()
         assert not app.exception, "\n".join(app.exception[0].stack_trace) + app.exception[0].message
@@ -40,7 +45,7 @@ def words(app):
 
 
 def headline(app):
-    return re.search(r'id="pca-headline">(.*?)<', words(app))[1]
+    return re.search(r'id="pca-headline".*?>(.*?)<', words(app))[1]
 
 
 def name_of(element):
@@ -62,66 +67,100 @@ def upload(app, data, name="table.csv"):
     return run(app)
 
 
+def state(app):
+    return app.session_state["session"].state
+
+
 def change(app, **changes):
-    """For the controls that AppTest cannot work: tabs and the table of roles."""
-    app.session_state["session"].change(**changes)
+    """For the controls that AppTest cannot work: the slider, tabs and the table of roles."""
+    app.session_state["session"].dispatch(Change(state(app).shown.table, changes))
     return run(app)
 
 
-def test_the_slider_and_the_target_update_each_other(app):
-    assert headline(app) == "3 of 13 components keep 66.5% of the variance"
-    set_value(app, "slider", "k", 5)
-    assert widget(app, "number_input", "target").value == 80.2
-    set_value(app, "number_input", "target", 90.0)
-    assert widget(app, "slider", "k").value == 8
-    assert headline(app) == "8 of 13 components keep 92.0% of the variance"
+def visit(query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+    app.query_params.update(query)
+    return run(app)
 
 
 def test_the_address_is_a_working_link_for_public_data_and_empty_for_an_upload(app):
     set_value(app, "button_group", "mode", "Generate")
     set_value(app, "number_input", "recipe-seed", 7)
-    set_value(app, "slider", "k", 5)
-    other = AppTest.from_file(ROOT / "app.py", default_timeout=60)
-    other.query_params.update(app.query_params)
-    assert headline(run(other)) == headline(app)
+    change(app, k=5)
+    assert headline(other := visit(app.query_params)) == headline(app)
     assert widget(other, "number_input", "recipe-seed").value == 7
     upload(app, (SMALL / "clean.csv").read_bytes())
     assert not app.query_params
 
 
 @pytest.mark.parametrize("query", [{"s": "cut"}, {"share": "0" * 32}, {"share": "/etc/passwd"}])
-def test_a_bad_link_gets_a_plain_message(app, query):
-    app.query_params.clear()
-    app.query_params.update(query)
-    assert "incomplete" in words(run(app))
+def test_a_bad_link_gets_a_plain_message(query):
+    assert "incomplete" in words(visit(query))
 
 
 def test_bad_input_keeps_the_last_good_data_and_settings(app):
     upload(app, (SMALL / "clean.csv").read_bytes())
-    set_value(app, "slider", "k", 2)
+    change(app, k=2)
     for data, message in [(b"", "empty"), (b"\0\1\2", "binary"), (b"a,b\n1,2", "two rows")]:
         upload(app, data)
         assert message in words(app)
         assert headline(app) == "2 of 3 components keep 97.4% of the variance"
 
 
-def test_a_damaged_link_leaves_the_controls_in_force(app):
-    app.query_params["s"] = links.to_text(pack("iris", pca_core.Settings()))[:-32]
-    assert "incomplete" in words(run(app))
+def test_a_damaged_link_leaves_the_controls_in_force():
+    app = visit({"s": links.to_text(pack("iris", pca_core.Settings()))[:-32]})
+    assert "incomplete" in words(app)
     assert "centred only" in words(set_value(app, "toggle", "scale", False))
 
 
-def test_an_upload_is_still_there_after_the_browsers_back_button(app):
-    before = dict(app.query_params)
+def test_an_upload_is_still_there_after_a_look_at_an_example(app):
     upload(app, (SMALL / "clean.csv").read_bytes())
-    app.query_params.update(before)
-    assert "of 13" in headline(run(app))
+    assert "of 13" in headline(set_value(app, "button_group", "mode", "Example"))
     assert "of 3" in headline(set_value(app, "button_group", "mode", "Upload"))
+
+
+def test_a_refused_value_does_not_stay_in_its_control(app):
+    set_value(app, "button_group", "mode", "Generate")
+    for _ in range(3):
+        set_value(app, "number_input", "recipe-rows", 10**9)
+        assert "the limit is" in words(app)
+        assert widget(app, "number_input", "recipe-rows").value == 200
+    assert "300 rows" in words(set_value(app, "number_input", "recipe-rows", 300))
+
+
+def test_a_failed_paste_keeps_its_text(app):
+    set_value(app, "button_group", "mode", "Upload")
+    for cells, kept in (("a\tb\n1\t2", "a\tb\n1\t2"), ("a\tb\n1\t2\n3\t7\n4\t1", "")):
+        widget(app, "text_area", "paste").set_value(cells)
+        next(button for button in app.button if button.label == "Analyse").click()
+        assert widget(run(app), "text_area", "paste").value == kept
+    assert "3 rows × 2 columns" in words(app)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
+def test_a_sheet_that_fails_can_be_corrected_or_changed(app, kind):
+    """The first sheet has the most numbers, but they are all the same."""
+    upload(app, (DATA / f"three_sheets.{kind}").read_bytes())
+    assert "Nothing varies" in words(app)
+    assert "4 rows × 3 columns" in words(set_value(app, "selectbox", "sheet", "Good"))
+    change(app, roles=(("a", "left out"),))
+    assert "sheet “Stacked”" in words(set_value(app, "selectbox", "sheet", "Stacked"))
+    assert "3 rows × 3 columns" in words(set_value(app, "number_input", "header_row", 7))
+    assert "4 rows × 2 columns" in words(set_value(app, "selectbox", "sheet", "Good"))
+
+
+def test_the_badge_and_the_check_tab_agree_on_a_check_that_another_visitor_ran(app):
+    set_value(app, "button_group", "mode", "Generate")
+    set_value(app, "number_input", "recipe-rows", 100_000)
+    other = Run(replace(state(app), check_requested=state(app).shown.key), host())
+    assert words(run(app)).lower().count("not checked") == 2
+    summary = other.finished_check().summary
+    assert words(run(app)).count(summary) == 2
 
 
 def test_an_outdated_address_in_a_widgets_request_is_not_opened(app):
     before = dict(app.query_params)
-    set_value(app, "slider", "k", 5)
+    change(app, k=5)
     app.query_params.update(before)
     assert headline(set_value(app, "button_group", "mode", "Upload")).startswith("5 of 13")
     assert app.sidebar.file_uploader
@@ -140,7 +179,8 @@ def test_a_large_table_is_checked_only_on_request(app):
     assert "not checked" in words(app)
     assert "matches scikit-learn" not in words(app)
     next(button for button in app.button if button.label == "Run the check").click()
-    while "hecking against" in words(run(app)):
+    deadline = time.monotonic() + 60
+    while "hecking against" in words(run(app)) and time.monotonic() < deadline:
         pass
     assert "✓ matches scikit-learn" in words(app)
 
@@ -172,9 +212,9 @@ def awkward_files():
     ]
 
 
-def expected_headline(state, k):
+def expected_headline(choice, k):
     """By scikit-learn, from the source and settings alone: no cache of the page's is involved."""
-    source, settings = state.source, state.settings
+    source, settings = choice.source, choice.settings
     if isinstance(source, File):
         table = pca_core.read(source.data, settings.reading)
     else:
@@ -185,12 +225,48 @@ def expected_headline(state, k):
     return min(X.shape), 100 * PCA(svd_solver="full").fit(X).explained_variance_ratio_[:k].sum()
 
 
+def assert_controls_show_what_is_in_force(app):
+    """Both the value on the server, and the default that a browser takes if it mounts one late."""
+    now = state(app)
+    page, choice = Run(now, host()), now.editing
+    prepared = page.analysis.prepared
+    reading = choice.settings.reading if now.rejected else prepared.table.guesses
+    in_force = {
+        **vars(choice.settings.preparation),
+        **vars(reading or choice.settings.reading),
+        **vars(page.findings.view),
+        **{
+            f"recipe-{name}": value
+            for name, value in getattr(choice.source, "__dict__", {}).items()
+        },
+        "transpose": choice.settings.reading.transpose,
+        "fill_rank": prepared.fill_rank,
+        "z": page.findings.view.z or 0,
+        "flipped": list(page.findings.view.flipped),
+        "example": choice.source,
+        "mode": now.mode,
+    }
+    controls = [*app.toggle, *app.selectbox, *app.multiselect, *app.button_group, *app.number_input]
+    for control in (control for control in controls if name_of(control) not in ("odd", "compared")):
+        expected, proto = in_force[name_of(control)], control.proto
+        assert control.value == expected, control.key
+        if control.type in ("toggle", "number_input"):
+            assert proto.default == (expected or 0), control.key
+        elif control.type == "selectbox":
+            assert proto.default == (control.index or 0), control.key
+        else:
+            assert list(proto.default) == list(control.indices), control.key
+    assert ("standardised" in words(app).partition("pca-facts")[2][:80]) == now.shown.settings.get(
+        "scale"
+    )
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, seed):
     rng, files = random.Random(seed), awkward_files()
 
     def some_roles():
-        names = app.session_state["session"].analysis().prepared.table.names
+        names = Run(state(app), host()).analysis.prepared.table.names
         role = rng.choice(["left out", "left out", "annotation", "row label", "measurement"])
         chosen = rng.choice([names, names[1:], rng.sample(names, 1)])
         change(app, roles=tuple((name, role) for name in chosen))
@@ -199,7 +275,6 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
         widget = rng.choice(
             [
                 *app.toggle,
-                *app.slider,
                 *app.selectbox,
                 *app.button_group,
                 *app.button,
@@ -208,9 +283,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
         )
         if widget.disabled:
             return
-        if widget.type == "slider":
-            widget.set_value(rng.choice([1, int(widget.max), rng.randint(1, int(widget.max))]))
-        elif widget.type == "selectbox":
+        if widget.type == "selectbox":
             choose = {
                 "example": list(datasets.EXAMPLES),
                 "x": [1],
@@ -222,11 +295,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
         elif widget.type == "button_group":
             widget.set_value(rng.choice(widget.options))
         elif widget.type == "number_input":
-            widget.set_value(
-                type(widget.min)(max(widget.min, rng.choice([1, 2, 3, 40])))
-                if name_of(widget) == "target"
-                else max(int(widget.min), rng.choice([1, 2, 3, 40]))
-            )
+            widget.set_value(max(int(widget.min), rng.choice([1, 2, 3, 40])))
         else:
             widget.set_value(not widget.value)
         run(app)
@@ -247,16 +316,17 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
             flipped=(2,),
         ),
         lambda: change(app, missing=rng.choice(["auto", "drop", "impute"])),
-        lambda: change(app, transpose=not app.session_state["session"].settings.reading.transpose),
+        lambda: change(app, transpose=not state(app).shown.settings.reading.transpose),
         some_roles,
         *[any_widget] * 4,
     ]
     for _ in range(70):
         rng.choice(moves)()
         k, count, share = re.match(r"(\d+) of (\d+) .*?([\d.]+)%", headline(app)).groups()
-        expected_count, expected_share = expected_headline(app.session_state["session"], int(k))
+        expected_count, expected_share = expected_headline(state(app).shown, int(k))
         assert (int(count), float(share)) == (
             expected_count,
             pytest.approx(expected_share, abs=0.1),
         )
-        assert [slider.value for slider in app.slider] == [int(k)] * (expected_count > 1)
+        assert f'data-k="{k}"' in words(app)
+        assert_controls_show_what_is_in_force(app)

@@ -2,16 +2,20 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+SLIDERS_CHARTS = ["scree", "cumulative"]
 expect.set_options(timeout=30_000)
 
 
@@ -53,9 +57,23 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def wait_until_idle(self, seconds=120):
+        deadline = time.monotonic() + seconds
+        while psutil.Process(self.process.pid).cpu_percent(0.5) > 20:
+            assert time.monotonic() < deadline
+
     def restart(self):
         self.__exit__()
         self.__enter__()
+
+
+@contextmanager
+def paused(server):
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 @contextmanager
@@ -86,9 +104,10 @@ def settle(page):
             const idle = app?.dataset.testScriptState === 'notRunning'
                 && document.querySelector('.js-plotly-plot')
                 && !document.querySelector('[data-testid=stSkeleton]')
+                && !document.querySelector('.pca-resuming')
                 && !/hecking against|Measuring the noise/.test(app.innerText);
             window.idleFor = idle ? (window.idleFor ?? 0) + 1 : 0;
-            if (window.idleFor < 7) return false;
+            if (window.idleFor < 9) return false;
             window.idleFor = 0;
             return true;
         }""",
@@ -96,6 +115,18 @@ def settle(page):
         timeout=120_000,
     )
     assert page.get_by_test_id("stException").count() == 0
+
+
+def opened(browser, server, **options):
+    page = open_page(browser, server.url, **options)
+    settle(page)
+    return page
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).click()
+    return Path(started.value.path())
 
 
 def choose_source(page, name):
@@ -129,8 +160,21 @@ def press_slider(page, key="ArrowRight"):
     settle(page)
 
 
+def headline(page):
+    return page.locator("#pca-headline")
+
+
+def heard(page, k):
+    """Waits until the server has drawn the page for this k."""
+    expect(headline(page)).to_have_attribute("data-k", str(k))
+    settle(page)
+
+
 def traces(page, chart):
     """The chart's traces as drawn: name, x and y."""
-    return page.locator(f".st-key-{chart} .js-plotly-plot").evaluate(
+    charts = page.locator(f".st-key-{chart} .js-plotly-plot")
+    if chart in SLIDERS_CHARTS:  # by their place, which the report shares
+        charts = page.locator(".js-plotly-plot").nth(SLIDERS_CHARTS.index(chart))
+    return charts.evaluate(
         "c => c._fullData.map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []]}))"
     )

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -10,8 +9,10 @@ from tests.browser.driving import (
     Server,
     choose_source,
     click,
-    open_page,
+    download,
+    heard,
     open_tab,
+    opened,
     press_slider,
     select,
     settle,
@@ -21,18 +22,6 @@ from tests.browser.driving import (
 from tests.helpers import REAL, ROOT, SMALL, csv_bytes, load_json, needs_real_files
 
 TABS = ["Samples", "Variables", "How many?", "Derivation", "Data", "Check"]
-
-
-def opened(browser, server, **options):
-    page = open_page(browser, server.url, **options)
-    settle(page)
-    return page
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=name).click()
-    return Path(started.value.path())
 
 
 def test_the_first_screen_needs_no_scrolling(browser, server):
@@ -74,7 +63,7 @@ def test_the_slider_shows_k_when_only_its_range_changes(browser, server):
     choose_source(page, "Generate")
     expect(page.locator("#pca-headline")).to_contain_text("3 of 12")
     settle(page)
-    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("3")
+    expect(page.get_by_role("slider")).to_have_value("3")
 
 
 def test_quick_key_presses_over_a_slow_connection_all_count(browser, server):
@@ -87,11 +76,10 @@ def test_quick_key_presses_over_a_slow_connection_all_count(browser, server):
     )
     for _ in range(5):
         page.get_by_role("slider").press("ArrowRight")
-        page.wait_for_timeout(150)
-    page.wait_for_timeout(500)
-    settle(page)
+        page.wait_for_timeout(300)
+    heard(page, 8)
     expect(page.locator("#pca-headline")).to_contain_text("8 of 13")
-    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("8")
+    expect(page.get_by_role("slider")).to_have_value("8")
 
 
 def test_pasted_cells_and_a_changed_role(browser, server):
@@ -153,7 +141,7 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
     for view in ("Outliers", "What k loses", "New rows"):
         click(page, view, "radio")
         assert_inert()
-    page.locator(".st-key-second-0 input[type=file]").set_input_files(path)
+    page.locator("[class*=st-key-second--] input[type=file]").set_input_files(path)
     expect(page.get_by_text("of 8 new rows flagged")).to_be_visible()
     open_tab(page, "Variables")
     select(page, "measure", "Contributions")
@@ -176,7 +164,7 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
 def test_streamlit_run_is_as_private_as_the_command(browser, server, tmp_path):
     with Server(sys.executable, "-m", "streamlit", "run", ROOT / "app.py", cwd=tmp_path) as direct:
         page = opened(browser, direct)
-        assert all(url.startswith((direct.url, "data:")) for url in page.requests)
+        assert all(url.startswith((direct.url, f"blob:{direct.url}", "data:")) for url in page.requests)
         for running in (direct, server):
             sockets = psutil.Process(running.process.pid).net_connections()
             assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}

@@ -2,12 +2,9 @@
 
 from importlib import import_module
 
-import streamlit as st
-
-from pca_app.page import address, text
-from pca_app.page.session import session
-from pca_app.page.waiting import ensure_watched, working
-from pca_app.page.widgets import viewing
+from pca_app.page import controls, text
+from pca_app.page.run import Run
+from pca_app.page.waiting import working
 from pca_core import PCAError
 
 _MODULES = {
@@ -20,17 +17,9 @@ _MODULES = {
 }
 
 
-@st.fragment(key="tabs")
-def draw() -> None:
-    state = session()
-    findings = state.findings()
-    tabs = dict(
-        zip(_MODULES, st.tabs(list(_MODULES), **viewing("tab", findings.view)), strict=True)
-    )
-    with tabs[findings.view.tab], working("Working"):
+def draw(run: Run) -> None:
+    with controls.tabs(*run.setting("tab"), list(_MODULES)), working("Working"):
         try:
-            import_module(f"{__name__}.{_MODULES[findings.view.tab]}").draw(state, findings)
+            import_module(f"{__name__}.{_MODULES[run.findings.view.tab]}").draw(run)
         except PCAError as error:
             text.show(str(error))
-    address.update(state, findings)
-    ensure_watched()

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
+from pca_app.page import controls, text
+from pca_app.page.actions import RequestCheck
+from pca_app.page.run import Run
 from pca_app.page.tabs import tables
 from pca_core import interpret
 from pca_core.interpret import Check
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result = findings.analysis.result
     left, right = st.columns([5, 6], gap="medium")
     with left:
@@ -18,17 +19,16 @@ def draw(state: Session, findings: Findings) -> None:
         tables.show(interpret.variance_table(result), digits=5, rows=10)
     with right:
         result.rows()
-        check = state.check(findings.analysis)
-        if check:
-            _comparison(check)
-        elif state.checking(findings.analysis):
+        if run.verdict.check:
+            _comparison(run.verdict.check)
+        elif run.verdict.wanted:
             text.show("Checking against scikit-learn…", "strong")
         else:
             text.show("Not checked against scikit-learn", "strong")
             text.quiet(
                 "Its exact solver is slow on a table this large. The page stays usable meanwhile."
             )
-            st.button("Run the check", type="primary", on_click=_run, args=(state,))
+            controls.button("Run the check", "check", RequestCheck(run.key()), type="primary")
     if (
         tools := st.expander("Why does my other tool differ?", key="tools", on_change="rerun")
     ).open:
@@ -38,11 +38,6 @@ def draw(state: Session, findings: Findings) -> None:
             tables.show(shown.drop(columns="Why"), digits=5)
             for program, why in shown["Why"].items():
                 text.show(f"{program}: {why}")
-
-
-def _run(state: Session) -> None:
-    state.check_wanted = state.key()
-    st.rerun()
 
 
 def _comparison(check: Check) -> None:

@@ -1,15 +1,16 @@
 """The Data tab: every decision with its undo, the columns' roles, and the table as it was read."""
 
 from itertools import islice
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
-from pca_app.page.widgets import change, note_row, synced
+from pca_app.page import controls, text
+from pca_app.page.actions import AssignRoles
+from pca_app.page.pieces import note_row
+from pca_app.page.run import Run
+from pca_app.page.session import session
 from pca_core import Prepared, Table
 from pca_core.messages import counted
 from pca_core.settings import Role
@@ -17,13 +18,14 @@ from pca_core.settings import Role
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _LISTED = 100, 40, 200
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     analysis, prepared = findings.analysis, findings.analysis.prepared
     left, right = st.columns([5, 4], gap="large")
     with left, st.container(gap=None):
         text.show("Decisions", "strong")
         for index, note in enumerate(analysis.notes):
-            note_row(note, f"note-{index}")
+            note_row(run, note, f"note-{index}")
         if not analysis.notes:
             text.quiet("None: every row and column is analysed as it stands.")
     if prepared is None:
@@ -31,10 +33,16 @@ def draw(state: Session, findings: Findings) -> None:
         return
     with left:
         if prepared.fill_rank is not None:
-            rank = synced("fill_rank", prepared.fill_rank, lambda value: change(fill_rank=value))
-            st.number_input("Rank of the fill", 0, max(50, prepared.fill_rank), width=160, **rank)
+            controls.number(
+                "Rank of the fill",
+                "fill_rank",
+                prepared.fill_rank,
+                lambda rank: run.change(fill_rank=rank),
+                0,
+                width=160,
+            )
     with right:
-        _roles(state, prepared)
+        _roles(run, prepared)
     table = prepared.table
     cut = table.n_rows > _PREVIEW_ROWS or len(table.names) > _PREVIEW_COLUMNS
     shape = f"{counted(table.n_rows, 'row')} × {counted(len(table.names), 'column')}"
@@ -42,7 +50,7 @@ def draw(state: Session, findings: Findings) -> None:
         f"The table as read: {shape}{', of which this is the start' if cut else ''}", "strong"
     )
     st.dataframe(
-        state.cached("preview", lambda: _preview(table)), placeholder="", row_height=30, height=340
+        run.cached("preview", lambda: _preview(table)), placeholder="", row_height=30, height=340
     )
 
 
@@ -52,7 +60,7 @@ def _preview(table: Table) -> pd.DataFrame:
     return pd.DataFrame(cells, table.numbering()[:_PREVIEW_ROWS], dtype="str")
 
 
-def _roles(state: Session, prepared: Prepared) -> None:
+def _roles(run: Run, prepared: Prepared) -> None:
     columns = prepared.columns
     text.show("Roles: click one to change it", "strong")
     order, wanted = range(len(columns.names)), ""
@@ -66,15 +74,18 @@ def _roles(state: Session, prepared: Prepared) -> None:
         (columns.names[j], *columns.others.get(j, ("measurement", "")))
         for j in islice(matching, _LISTED)
     ]
-    key = f"roles-{hash(state.key(wanted, state.error))}"
+    roles, table = {name: role for name, role, _ in rows}, run.state.shown.table
 
-    def apply() -> None:
-        edits = st.session_state[key]["edited_rows"].items()
-        chosen = dict(state.settings.preparation.roles) | {
-            rows[int(i)][0]: edit["Role"] for i, edit in edits
-        }
-        change(roles=tuple(chosen.items()))
+    def read(editor: Any) -> dict[str, Role]:
+        edits = editor["edited_rows"].items()
+        return roles | {rows[int(row)][0]: edit["Role"] for row, edit in edits if edit.get("Role")}
 
+    def assign(before: dict[str, Role], after: dict[str, Role]) -> AssignRoles:
+        return AssignRoles(
+            table, {name: role for name, role in after.items() if role != before[name]}
+        )
+
+    widget = session().bind("roles", roles, assign, (table, *roles), read)
     st.data_editor(
         pd.DataFrame(rows, columns=pd.Index(["Column", "Role", "Why"])),
         column_config={
@@ -84,6 +95,5 @@ def _roles(state: Session, prepared: Prepared) -> None:
         hide_index=True,
         row_height=30,
         height=38 + 30 * min(len(rows), 9),
-        key=key,
-        on_change=apply,
+        key=widget.key,
     )

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from pca_app.findings import Findings
 from pca_app.page import text
-from pca_app.page.session import Session
+from pca_app.page.run import Run
 from pca_app.page.tabs import tables
 from pca_core import interpret
 from pca_core.interpret import Derivation
@@ -29,9 +28,10 @@ _WHY = {
 }
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     count = min(max(findings.k, _FEWEST), _MOST)
-    found = state.cached(
+    found = run.cached(
         ("derivation", count, findings.view.flipped),
         lambda: interpret.derive(findings.result, count),
     )

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
+from pca_app.page import controls, text
+from pca_app.page.run import Run
 from pca_app.page.tabs import tables
-from pca_app.page.widgets import change
 from pca_core import PCAError, interpret
 
 _MOST_INTERVALS = 12
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result, suggestion = findings.analysis.result, findings.suggestion
     left, right = st.columns([3, 2], gap="large")
     with left, st.container(gap=None):
@@ -29,20 +28,15 @@ def draw(state: Session, findings: Findings) -> None:
                     text.show(name, "strong")
                     text.quiet(about)
                 label = "None" if k == 0 else f"✓ k = {k}" if k == findings.k else f"Use k = {k}"
-                use = {"k": int(k), "target": None}
-                st.button(
-                    label,
-                    f"rule-{index}",
-                    on_click=change,
-                    kwargs=use,
-                    disabled=k in (0, findings.k),
-                    width=110,
+                use = run.change(k=int(k), target=None)
+                controls.button(
+                    label, f"rule-{index}", use, disabled=k in (0, findings.k), width=110
                 )
     with right:
         text.show("How sure are the ratios?", "strong")
         count = min(_MOST_INTERVALS, result.rank)
         try:
-            tables.show(state.cached("intervals", lambda: interpret.ratio_intervals(result, count)))
+            tables.show(run.cached("intervals", lambda: interpret.ratio_intervals(result, count)))
             text.quiet(
                 "95% bootstrap intervals: where another sample of as many rows would put each ratio."
             )

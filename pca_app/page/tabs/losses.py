@@ -3,22 +3,22 @@
 import numpy as np
 
 from pca_app.figures import variables
-from pca_app.findings import Findings, percent
 from pca_app.page import text
-from pca_app.page.session import Session
-from pca_app.page.widgets import chart
+from pca_app.page.pieces import chart
+from pca_app.page.run import Run
 from pca_core import interpret
-from pca_core.messages import counted
+from pca_core.messages import counted, percent
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result, prepared, k = findings.analysis.result, findings.analysis.prepared, findings.k
     lost = percent(1 - result.cumulative_ratio[k - 1])
     text.show(
         f"Rebuilding the table from {counted(k, 'component')} loses {lost} of its variance.",
         "strong",
     )
-    if state.source == "digits" and prepared and not prepared.logarithm:
+    if run.state.shown.source == "digits" and prepared and not prepared.logarithm:
         before = prepared.table.values[prepared.rows[:10], :64]
         pixels = prepared.columns.measured < 64
         rebuilt = result.inverse_transform(result.transform(result.rows()[:10], k))

@@ -8,27 +8,27 @@ import streamlit as st
 import pca_core
 from pca_app.exports.tables import csv_bytes
 from pca_app.figures import samples
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.host import host
-from pca_app.page.session import Session
+from pca_app.page import controls, text
+from pca_app.page.actions import ChooseNewRows
+from pca_app.page.pieces import chart
+from pca_app.page.run import Run
 from pca_app.page.tabs.outliers import tally
-from pca_app.page.widgets import chart, uploader
 from pca_core import Reading, interpret
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result = findings.result
     result.rows()
     label = (
         "Another table with the same column names. It is placed on these axes without changing "
         "them, and is never shared."
     )
-    uploader(label, "second", lambda file: setattr(state, "new_rows", file))
-    if (file := state.new_rows) is None:
+    controls.uploader(label, "second", ChooseNewRows)
+    if (file := run.state.new_rows) is None:
         return
     text.quiet(file.name)
-    first = state.settings.reading
+    first = run.state.shown.settings.reading
     # The second file has a layout of its own, but its cells mean the same.
     reading = Reading(
         transpose=first.transpose,
@@ -37,13 +37,15 @@ def draw(state: Session, findings: Findings) -> None:
     )
 
     def project() -> interpret.Projection:
-        table = pca_core.read(file.data, reading, host().config.limits)
-        found = interpret.project(findings.analysis, table, state.settings.preparation.keep_codes)
+        table = pca_core.read(file.data, reading, run.host.config.limits)
+        found = interpret.project(
+            findings.analysis, table, run.state.shown.settings.preparation.keep_codes
+        )
         return replace(
             found, notes=(*(note for note in table.notes if note.prominent), *found.notes)
         )
 
-    projection = state.cached(("projection", file.digest), project)
+    projection = run.cached(("projection", file.digest), project)
     rows = projection.rows
     found = interpret.outliers(result, min(findings.k, result.rank), rows)
     tally(found, "new row")

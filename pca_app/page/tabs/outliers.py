@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 
 from pca_app.figures import samples, variables
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
-from pca_app.page.widgets import change, chart
+from pca_app.page import controls, text
+from pca_app.page.actions import LeaveOut, PutBack
+from pca_app.page.pieces import chart
+from pca_app.page.run import Run
 from pca_core import interpret
 from pca_core.interpret import Outliers
 from pca_core.messages import counted
@@ -26,24 +26,26 @@ def tally(found: Outliers, rows: str = "row") -> None:
         text.quiet("With fewer than five rows for each column, the limits are approximate.")
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result, prepared = findings.analysis.result, findings.analysis.prepared
     k = min(findings.k, result.rank)
-    found = state.cached(("outliers", k), lambda: interpret.outliers(result, k))
+    found = run.cached(("outliers", k), lambda: interpret.outliers(result, k))
     assert prepared is not None
     left, right = st.columns([5, 4], gap="large")
     with left:
         tally(found)
-        plot = state.cached(("outlier map", k), lambda: samples.outlier_map(found))
+        plot = run.cached(("outlier map", k), lambda: samples.outlier_map(found))
         chart(plot.figure, "outliers")
         text.quiet(plot.caption)
     with right:
-        dropped = state.settings.preparation.dropped_rows
+        table = run.state.shown.table
+        dropped = run.state.shown.settings.preparation.dropped_rows
         if dropped:
             label = f"Undo: put back row {dropped[-1]:,}"
-            st.button(label, "put-back", on_click=change, kwargs={"dropped_rows": dropped[:-1]})
+            controls.button(label, "put-back", PutBack(table, dropped[-1]))
         excess = found.table["Over limit"].to_numpy()
-        worst = state.cached(
+        worst = run.cached(
             ("worst", k), lambda: np.argsort(-excess, kind="stable")[:_LISTED].tolist()
         )
 
@@ -55,10 +57,10 @@ def draw(state: Session, findings: Findings) -> None:
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
             row = st.selectbox(
-                "The oddest rows", worst, format_func=describe, key=f"odd-{hash(state.key(k))}"
+                "The oddest rows", worst, format_func=describe, key=f"odd--{hash(run.key(k))}"
             )
-            more = {"dropped_rows": (*dropped, int(prepared.row_numbers[row]))}
-            st.button("Leave out and refit", "leave-out", on_click=change, kwargs=more)
+            leave_out = LeaveOut(table, int(prepared.row_numbers[row]))
+            controls.button("Leave out and refit", "leave-out", leave_out)
         t2, q = found.table[["T²", "Q"]].iloc[row]
         part = "Part of T²" if t2 / found.t2_limit >= q / found.q_limit else "Part of Q"
         parts = interpret.row_breakdown(result, k, result.rows()[row]).nlargest(8, part)

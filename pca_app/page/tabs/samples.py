@@ -1,101 +1,71 @@
 """The Samples tab: scores, and the way to the other views of the rows."""
 
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from pca_app.figures import samples, variables
 from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
+from pca_app.page import controls, text
+from pca_app.page.pieces import chart, component_picker, components
+from pca_app.page.run import Run
 from pca_app.page.tabs import losses, new_rows, outliers
-from pca_app.page.widgets import change, chart, synced, viewing
 from pca_core import Prepared, interpret
 from pca_core.settings import SamplesView
 
 _ASSOCIATED = 5
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     views = {
         "Scores": _scores,
         "Outliers": outliers.draw,
         "What k loses": losses.draw,
         "New rows": new_rows.draw,
     }
-    st.segmented_control(
-        "View",
-        get_args(SamplesView),
-        required=True,
-        label_visibility="collapsed",
-        **viewing("samples_view", findings.view),
-    )
-    views[findings.view.samples_view](state, findings)
+    controls.segments("View", *run.setting("samples_view"), get_args(SamplesView))
+    views[findings.view.samples_view](run)
 
 
-def component_picker(
-    label: str, name: str, findings: Findings, visibility: Any = "visible"
-) -> None:
-    numbers = range(1, findings.result.n_components + 1)
-    st.selectbox(
-        label,
-        numbers,
-        format_func=lambda number: f"PC{number}",
-        label_visibility=visibility,
-        width=120,
-        **viewing(name, findings.view),
-    )
-
-
-def _scores(state: Session, findings: Findings) -> None:
+def _scores(run: Run) -> None:
+    findings = run.findings
     findings.result.rows()
     view, prepared = findings.view, findings.analysis.prepared
     assert prepared is not None
     annotations = prepared.annotation_names
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        component_picker("Across", "x", findings)
-        component_picker("Up", "y", findings)
+        component_picker(run, "Across", "x")
+        component_picker(run, "Up", "y")
         if annotations:
-            options = ["", *annotations]
-            st.selectbox(
-                "Colour by",
-                options,
-                format_func=lambda n: n or "Nothing",
-                width=200,
-                **viewing("colour", view),
-            )
+            options = {"": "Nothing"} | {name: name for name in annotations}
+            controls.menu("Colour by", *run.setting("colour"), options, width=200)
         with st.popover("More"):
-            _options(findings)
+            _options(run)
     left, right = st.columns([5, 3], gap="large") if annotations else (st.container(), None)
     with left:
         drawn = view.x, view.y, view.z, view.flipped, view.colour, view.ellipses, view.biplot
-        plot = state.cached(("scores", drawn), lambda: samples.score_plot(findings))
+        plot = run.cached(("scores", drawn), lambda: samples.score_plot(findings))
         chart(plot.figure, "scores")
         text.quiet(plot.caption)
     if right:
         with right:
-            _associations(state.cached("associations", lambda: _associate(findings, prepared)))
+            _associations(run.cached("associations", lambda: _associate(findings, prepared)))
 
 
-def _options(findings: Findings) -> None:
-    view = findings.view
-    numbers = range(1, findings.result.n_components + 1)
-    st.toggle("Group ellipses", disabled=bool(view.z), **viewing("ellipses", view))
-    st.toggle("Biplot arrows", disabled=bool(view.z), **viewing("biplot", view))
-    st.selectbox(
-        "Third axis, for 3D",
-        [0, *numbers],
-        format_func=lambda n: f"PC{n}" if n else "None",
-        **synced("z", view.z or 0, lambda number: change(z=number or None)),
-    )
-    st.multiselect(
+def _options(run: Run) -> None:
+    z = run.findings.view.z
+    controls.toggle("Group ellipses", *run.setting("ellipses"), disabled=bool(z))
+    controls.toggle("Biplot arrows", *run.setting("biplot"), disabled=bool(z))
+    options = {0: "None"} | components(run)
+    controls.menu("Third axis, for 3D", "z", z or 0, lambda n: run.change(z=n or None), options)
+    controls.several(
         "Flip",
-        numbers,
-        format_func=lambda number: f"PC{number}",
+        *run.setting("flipped"),
+        components(run),
         placeholder="No axis",
         help="An axis's sign is arbitrary. A flip also applies to the loadings and downloads.",
-        **synced("flipped", list(view.flipped), lambda chosen: change(flipped=tuple(chosen))),
     )
 
 

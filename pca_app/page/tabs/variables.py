@@ -3,11 +3,9 @@
 import streamlit as st
 
 from pca_app.figures import variables
-from pca_app.findings import Findings
-from pca_app.page import text
-from pca_app.page.session import Session
-from pca_app.page.tabs.samples import component_picker
-from pca_app.page.widgets import chart, viewing
+from pca_app.page import controls, text
+from pca_app.page.pieces import chart, component_picker
+from pca_app.page.run import Run
 from pca_core import interpret
 
 _MOST_ROTATED = 50
@@ -27,13 +25,14 @@ _MEASURES = {
 }
 
 
-def draw(state: Session, findings: Findings) -> None:
+def draw(run: Run) -> None:
+    findings = run.findings
     result, view = findings.result, findings.view
     count = min(findings.k, variables.MOST_COMPONENTS)
     rotated = view.varimax and findings.k <= _MOST_ROTATED
     loadings = interpret.loadings(result, count)
     if rotated:
-        loadings = state.cached(
+        loadings = run.cached(
             ("varimax", findings.k), lambda: interpret.varimax(result, findings.k)
         )
     with st.container(gap="xxsmall"):
@@ -43,16 +42,16 @@ def draw(state: Session, findings: Findings) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         with st.container(horizontal=True, vertical_alignment="center"):
-            name = st.selectbox(
-                "Show", list(_MEASURES), label_visibility="collapsed", **viewing("measure", view)
-            )
-            st.toggle(
+            options = {name: name for name in _MEASURES}
+            controls.menu("Show", *run.setting("measure"), options, label_visibility="collapsed")
+            controls.toggle(
                 "Varimax",
+                *run.setting("varimax"),
                 disabled=findings.k > _MOST_ROTATED,
                 help="Rotates the kept loadings (50 at most) so that each has a few large entries. "
                 "The scree plot and the scores do not change.",
-                **viewing("varimax", view),
             )
+        name = view.measure
         measure, number_format, about = _MEASURES[name]
         table = loadings if name == "Loadings" else measure(result, count)
         if name == "Loadings" and not result.scaled:
@@ -67,8 +66,8 @@ def draw(state: Session, findings: Findings) -> None:
         text.quiet(about + more)
     with right:
         with st.container(horizontal=True):
-            component_picker("Across", "x", findings, "collapsed")
-            component_picker("Up", "y", findings, "collapsed")
+            component_picker(run, "Across", "x", label_visibility="collapsed")
+            component_picker(run, "Up", "y", label_visibility="collapsed")
         chart(variables.correlation_circle(findings), "circle")
         text.quiet(
             "Each column's correlation with the two components. Columns near the ring are well "

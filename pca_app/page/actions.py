@@ -1,0 +1,306 @@
+"""The ways from one state of the page to the next.
+
+An action names what was done and to what, so one that comes twice, or after the page has moved on
+to other data, changes nothing.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from pca_app import sources
+from pca_app.page.state import FIRST_EXAMPLE, Choice, MadeLink, Mode, State
+from pca_app.sources import File, Source
+from pca_core import Settings
+from pca_core.datasets import Recipe
+from pca_core.settings import Role
+
+PASTED = "Pasted cells"
+
+
+class Action(Protocol):
+    def after(self, state: State) -> State: ...
+
+
+def apply(state: State, action: Action | None) -> State:
+    return state if action is None else action.after(state)
+
+
+def _request(state: State, choice: Choice) -> State:
+    return replace(state, requested=choice, message="")
+
+
+def _on_the_open_tab(state: State, choice: Choice) -> Choice:
+    view = state.shown.settings.view
+    return choice.changed(tab=view.tab, samples_view=view.samples_view)
+
+
+# Choosing the data
+
+
+@dataclass(frozen=True)
+class Open:
+    source: Source
+    settings: Settings | None = None
+    """Those that a link or a saved analysis carries."""
+
+    def after(self, state: State) -> State:
+        if self.settings:
+            choice = Choice(self.source, self.settings)
+        else:
+            choice = _on_the_open_tab(state, Choice.of(self.source))
+        return replace(_request(state, choice), mode=choice.mode)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """To what a mode showed last. With no upload yet, the data stays."""
+
+    mode: Mode
+
+    def after(self, state: State) -> State:
+        left = {choice.mode: choice for choice in (state.shown, state.requested) if choice}
+        first = {choice.mode: choice for choice in (Choice.of(FIRST_EXAMPLE), Choice.of(Recipe()))}
+        choice = {**first, **state.last_in_mode, **left}.get(self.mode) or left[state.shown.mode]
+        state = replace(state, mode=self.mode, last_in_mode={**state.last_in_mode, **left})
+        return replace(_request(state, _on_the_open_tab(state, choice)), rejected=None)
+
+
+@dataclass(frozen=True)
+class Regenerate:
+    field: str
+    value: Any
+
+    def after(self, state: State) -> State:
+        choice = state.editing
+        if not isinstance(choice.source, Recipe):
+            return state
+        recipe = replace(choice.source, **{self.field: self.value})
+        recipe = replace(recipe, components=min(recipe.components, recipe.most_components))
+        choice = choice.changed(roles=(), columns=(), dropped_rows=())
+        return _request(state, replace(choice, source=recipe))
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+
+    def after(self, state: State) -> State:
+        return replace(state, pasted=self.text)
+
+
+@dataclass(frozen=True)
+class OpenPasted:
+    def after(self, state: State) -> State:
+        cells = state.pasted.encode(errors="replace")
+        return Open(sources.file_source(PASTED, cells)).after(state) if cells else state
+
+
+@dataclass(frozen=True)
+class ChooseSheet:
+    """Each sheet keeps its own settings."""
+
+    workbook: File
+    leaving: str | None
+    sheet: str | None
+
+    def after(self, state: State) -> State:
+        choice, digest = state.editing, self.workbook.digest
+        if choice.source != self.workbook:
+            return state
+        if leaving := choice.settings.reading.sheet or self.leaving:
+            kept = {(digest, leaving): choice.settings}
+            state = replace(state, last_on_sheet={**state.last_on_sheet, **kept})
+        if settings := state.last_on_sheet.get((digest, self.sheet or "")):
+            return _request(state, _on_the_open_tab(state, Choice(self.workbook, settings)))
+        return _request(state, choice.changed(sheet=self.sheet, header_row=None, decimal=None))
+
+
+@dataclass(frozen=True)
+class ChooseNewRows:
+    file: File | None
+
+    def after(self, state: State) -> State:
+        return replace(state, new_rows=self.file)
+
+
+# Changing the settings
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change in the sidebar, which may be showing the options of a file that failed."""
+
+    changes: Mapping[str, Any]
+
+    def after(self, state: State) -> State:
+        return _request(state, state.editing.changed(**self.changes))
+
+
+@dataclass(frozen=True)
+class Change:
+    """A change beside the charts, for the table that they showed."""
+
+    table: str
+    changes: Mapping[str, Any]
+
+    def after(self, state: State) -> State:
+        shown, requested = state.shown, state.requested
+        if shown.table != self.table:
+            return state
+        if (changed := shown.changed(**self.changes)).key != shown.key:
+            latest = requested or shown
+            same = latest.table == self.table
+            return _request(state, latest.changed(**self.changes)) if same else state
+        # Only the view changes, so nothing needs loading. What is being loaded gets it too.
+        if requested and requested.table == self.table:
+            requested = requested.changed(**self.changes)
+        message = state.message if state.rejected else ""
+        return replace(state, shown=changed, requested=requested, message=message)
+
+
+@dataclass(frozen=True)
+class LeaveOut:
+    table: str
+    row: int
+
+    def after(self, state: State) -> State:
+        rows = (state.requested or state.shown).settings.preparation.dropped_rows
+        more = tuple(dict.fromkeys((*rows, self.row)))
+        return Change(self.table, {"dropped_rows": more}).after(state)
+
+
+@dataclass(frozen=True)
+class PutBack:
+    table: str
+    row: int
+
+    def after(self, state: State) -> State:
+        rows = (state.requested or state.shown).settings.preparation.dropped_rows
+        fewer = tuple(row for row in rows if row != self.row)
+        return Change(self.table, {"dropped_rows": fewer}).after(state)
+
+
+@dataclass(frozen=True)
+class AssignRoles:
+    table: str
+    roles: Mapping[str, Role]
+
+    def after(self, state: State) -> State:
+        roles = {**dict((state.requested or state.shown).settings.preparation.roles), **self.roles}
+        return Change(self.table, {"roles": tuple(roles.items())}).after(state)
+
+
+@dataclass(frozen=True)
+class RequestCheck:
+    key: Hashable
+
+    def after(self, state: State) -> State:
+        return replace(state, check_requested=self.key)
+
+
+# What became of a request. The result for any other is late, and is dropped.
+
+
+@dataclass(frozen=True)
+class Loaded:
+    key: Hashable
+
+    def after(self, state: State) -> State:
+        choice, shown = state.requested, state.shown
+        if choice is None or choice.key != self.key:
+            return state
+        is_new = choice.source != shown.source
+        return replace(
+            state,
+            shown=choice,
+            requested=None,
+            rejected=None,
+            last_in_mode={**state.last_in_mode, shown.mode: shown, choice.mode: choice},
+            new_rows=None if is_new else state.new_rows,
+            pasted="" if is_new and sources.name_of(choice.source) == PASTED else state.pasted,
+        )
+
+
+@dataclass(frozen=True)
+class Refused:
+    key: Hashable
+    reason: str
+
+    def after(self, state: State) -> State:
+        choice, shown = state.requested, state.shown
+        if choice is None or choice.key != self.key:
+            return state
+        sheet = choice.settings.reading.sheet
+        is_new = choice.source != shown.source or sheet != shown.settings.reading.sheet
+        correctable = is_new and isinstance(choice.source, File) and not choice.source.is_archive
+        name = sources.name_of(choice.source) + (f", sheet “{sheet}”" if sheet else "")
+        return replace(
+            state,
+            requested=None,
+            rejected=choice if correctable else None,
+            message=f"{name}: {self.reason}" if correctable else self.reason,
+            mode="Upload" if state.mode == "Upload" else shown.mode,
+            last_in_mode={m: c for m, c in state.last_in_mode.items() if c.key != choice.key},
+        )
+
+
+@dataclass(frozen=True)
+class Tell:
+    """Something went wrong before there was anything to load."""
+
+    message: str
+
+    def after(self, state: State) -> State:
+        return replace(state, message=self.message, rejected=None)
+
+
+@dataclass(frozen=True)
+class Dismiss:
+    def after(self, state: State) -> State:
+        return replace(state, message="", rejected=None)
+
+
+# Links and reloads
+
+
+@dataclass(frozen=True)
+class KeepLink:
+    link: MadeLink
+
+    def after(self, state: State) -> State:
+        return replace(state, links=(*ForgetLink(self.link).after(state).links, self.link))
+
+
+@dataclass(frozen=True)
+class ForgetLink:
+    link: MadeLink
+
+    def after(self, state: State) -> State:
+        return replace(state, links=tuple(link for link in state.links if link != self.link))
+
+
+@dataclass(frozen=True)
+class OfferDeletion:
+    key: str
+    """Empty once the share is gone."""
+
+    def after(self, state: State) -> State:
+        return replace(state, deletion_key=self.key)
+
+
+@dataclass(frozen=True)
+class Resume:
+    """The browser's tab was reloaded, or taken to another address of this server."""
+
+    earlier: State
+    same_address: bool
+
+    def after(self, state: State) -> State:
+        earlier = self.earlier
+        # For all but a file the address is the whole story. A message says that its link is dead.
+        has_file = "Upload" in (earlier.shown.mode, earlier.editing.mode)
+        if self.same_address and has_file and not state.message:
+            return earlier
+        last = {**earlier.last_in_mode, earlier.shown.mode: earlier.shown, **state.last_in_mode}
+        return replace(state, last_in_mode=last, links=(*earlier.links, *state.links))

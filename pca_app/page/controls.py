@@ -1,0 +1,126 @@
+"""Streamlit's widgets, drawn from the state and answering with actions.
+
+Each gets the value in force as its default on every run, because the browser may mount it late.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from pca_app.page.actions import Action
+from pca_app.page.session import session
+from pca_app.sources import File, file_source
+
+Value = TypeVar("Value")
+Meaning = Callable[[Any], Action | None]
+"""From the value that was chosen to its action."""
+
+
+def _key(name: str, value: Any, meaning: Meaning, form: Hashable = None, **more: Any) -> str:
+    return session().bind(name, value, lambda _, chosen: meaning(chosen), form, **more).key
+
+
+def toggle(
+    label: str, name: str, value: bool, meaning: Meaning, disabled: bool = False, **look: Any
+) -> None:
+    st.toggle(label, value, _key(name, value, meaning, disabled), disabled=disabled, **look)
+
+
+def menu(
+    label: str, name: str, value: Any, meaning: Meaning, options: Mapping[Any, str], **look: Any
+) -> None:
+    """`options` gives each value's words. With a value that is not among them, none is chosen."""
+    values = list(options)
+    index, value = (values.index(value), value) if value in options else (None, None)
+    key = _key(name, value, meaning, tuple(options.items()))
+    st.selectbox(label, values, index, options.__getitem__, key, **look)
+
+
+def several(
+    label: str,
+    name: str,
+    value: tuple[Value, ...],
+    meaning: Meaning,
+    options: Mapping[Value, str],
+    **look: Any,
+) -> None:
+    key = _key(name, value, meaning, tuple(options.items()), read=tuple)
+    st.multiselect(label, list(options), list(value), options.__getitem__, key, **look)
+
+
+def segments(
+    label: str, name: str, value: str, meaning: Meaning, options: Sequence[str], **look: Any
+) -> None:
+    st.segmented_control(
+        label,
+        options,
+        default=value,
+        required=True,
+        key=_key(name, value, meaning),
+        label_visibility="collapsed",
+        **look,
+    )
+
+
+def number(
+    label: str, name: str, value: Any, meaning: Meaning, low: Any, high: Any = None, **look: Any
+) -> None:
+    st.number_input(label, low, high, value, key=_key(name, value, meaning, (low, high)), **look)
+
+
+def words(label: str, name: str, value: tuple[str, ...], meaning: Meaning, **look: Any) -> None:
+    """A line of words or phrases, with semicolons between them."""
+
+    def split(line: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, line.split(";"))))
+
+    st.text_input(label, "; ".join(value), key=_key(name, value, meaning, read=split), **look)
+
+
+def lines(label: str, name: str, value: str, meaning: Meaning, **look: Any) -> None:
+    st.text_area(label, value, key=_key(name, value, meaning), **look)
+
+
+def tabs(name: str, value: str, meaning: Meaning, options: Sequence[str]) -> Any:
+    """Draws the tabs, and returns the open one."""
+    widget = session().bind(name, value, lambda _, chosen: meaning(chosen))
+    # Streamlit counts this default as part of the tabs' identity, so it must not follow the value.
+    drawn = st.tabs(options, default=widget.first, key=widget.key, on_change="rerun")
+    return drawn[options.index(value)]
+
+
+def uploader(label: str, name: str, meaning: Callable[[File], Action]) -> None:
+    """Always drawn empty: a widget that held its file would copy it on every run."""
+
+    def take(upload: UploadedFile | None) -> Action | None:
+        if not isinstance(upload, UploadedFile):
+            return None
+        context = get_script_run_ctx()
+        if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
+            files.remove_file(context.session_id, upload.file_id)
+        return meaning(file_source(upload.name, upload.getvalue()))
+
+    st.file_uploader(label, key=_key(name, None, take))
+
+
+def button(label: str, name: str, action: Action, **look: Any) -> None:
+    """Another action makes it another button, so a click in flight cannot land on that."""
+    key = _key(name, False, lambda _: None, repr(action), read=lambda _: False)
+    st.button(label, key, on_click=session().click, args=(action,), **look)
+
+
+def script(name: str, source: str, data: Any, meaning: Meaning, **parts: Any) -> None:
+    """A script of ours in the browser. It answers by `setStateValue("said", …)`."""
+    key = _key(name, last_said(name), meaning, read=lambda answer: (answer or {}).get("said"))
+    component = st.components.v2.component(f"pca_{name}", js=source, isolate_styles=False, **parts)
+    component(key=key, data=data, on_said_change=lambda: None)
+
+
+def last_said(name: str) -> Any:
+    """A script's last answer that has been acted on, or None."""
+    widget = session().widgets.get(name)
+    return widget.value if widget else None

@@ -1,0 +1,55 @@
+"""The page from top to bottom."""
+
+import streamlit as st
+
+from pca_app.page import address, browser, controls, sidebar, summary, tabs, text
+from pca_app.page.actions import Dismiss, Loaded, Refused
+from pca_app.page.host import host
+from pca_app.page.run import Run
+from pca_app.page.session import Session, session
+from pca_app.page.waiting import redraw_when_done, working
+from pca_app.sources import name_of
+from pca_core import PCAError
+
+
+def main() -> None:
+    st.set_page_config("PCA Explorer", layout="wide", initial_sidebar_state=290)
+    text.stylesheet()
+    visitor = session()
+    arriving = visitor.address is None
+    if arriving:
+        address.follow(visitor)
+    visitor.listen()
+    browser.hold(visitor)  # already, in case of a reload during a slow load
+    with st.container(key="messages"):
+        with working("Reading and decomposing"):
+            run = _load(visitor)
+        if run.state.message:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                text.problem(run.state.message, f"On show: {name_of(run.state.shown.source)}.")
+                controls.button("Dismiss", "dismiss", Dismiss())
+        address.offer_deletion(visitor)
+    summary.draw(run)
+    with st.sidebar:
+        sidebar.draw(run)
+    tabs.draw(run)
+    query = address.query_for(run)
+    browser.attend(visitor, query)
+    # Only after the first run does the browser's script keep a new address out of the history.
+    # A link that failed stays in the bar for as long as its message does.
+    if not arriving and (run.state.rejected or not run.state.message):
+        address.show(query)
+    redraw_when_done(run)
+
+
+def _load(visitor: Session) -> Run:
+    """Takes up the requested data and settings if they work, and else keeps the last that did."""
+    while choice := (run := Run(visitor.state, host())).state.requested:
+        try:
+            run.load(choice)
+        except PCAError as error:
+            visitor.dispatch(Refused(choice.key, str(error)))
+        else:
+            visitor.dispatch(Loaded(choice.key))
+    run.load(run.state.shown)  # it may have left the cache
+    return run

@@ -1,0 +1,30 @@
+"""Parts that several places on the page draw."""
+
+from typing import Any
+
+import streamlit as st
+
+from pca_app.figures.style import config_for
+from pca_app.page import controls, text
+from pca_app.page.run import Run
+from pca_core import Note
+
+
+def chart(figure: Any, key: str) -> None:
+    st.plotly_chart(figure, config=config_for(figure), key=key, alt=figure.layout.title.text)
+
+
+def note_row(run: Run, note: Note, key: str) -> None:
+    """A decision, with the button that makes the other choice."""
+    with st.container(horizontal=True, vertical_alignment="center", key=key, wrap=False):
+        text.show(note.text)
+        if note.action:
+            controls.button(note.action, f"{key}-button", run.change(**note.changes))
+
+
+def component_picker(run: Run, label: str, name: str, **look: Any) -> None:
+    controls.menu(label, *run.setting(name), components(run), width=120, **look)
+
+
+def components(run: Run) -> dict[int, str]:
+    return {number: f"PC{number}" for number in range(1, run.analysis.result.n_components + 1)}

@@ -1,0 +1,91 @@
+"""One run of the page: a state, and what follows from it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pca_app import sources
+from pca_app.findings import Findings, quick_to_check
+from pca_app.page.actions import Change
+from pca_app.page.host import Host
+from pca_app.page.state import Choice, State
+from pca_core import Analysis, suggest_k
+
+if TYPE_CHECKING:
+    from pca_core.interpret import Check
+
+Value = TypeVar("Value")
+# Most suggestions take less, and a page that goes ahead without one must change its k later.
+_SUGGESTION_SECONDS = 0.15
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Where the check against scikit-learn stands. The badge, the tab and the report all read it."""
+
+    words: str
+    check: "Check | None" = None
+    wanted: bool = False
+    """Whether it has run or is running."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    state: State
+    host: Host
+    awaited: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
+    """The work that this run went ahead without, by its key in the cache."""
+
+    def load(self, choice: Choice) -> Analysis:
+        return sources.load(
+            choice.source, choice.settings, self.host.config.limits, self.host.cache
+        )
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return self.load(self.state.shown)
+
+    @cached_property
+    def findings(self) -> Findings:
+        shown, result, key = self.state.shown, self.analysis.result, self.key("suggestion")
+        suggestion = self.host.cache.start(key, lambda: suggest_k(result), _SUGGESTION_SECONDS)
+        if suggestion is None:
+            self.awaited[key] = lambda: suggest_k(result)
+        return Findings(
+            sources.name_of(shown.source), self.analysis, shown.settings.view, suggestion
+        )
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if check := self.host.cache.peek(self.key("check")):
+            return Verdict(check.summary, check, wanted=True)
+        if self.analysis.prepared is None:
+            return Verdict("not checked: the rows are not here")
+        if quick_to_check(self.analysis.result) or self.state.check_requested == self.key():
+            self.awaited[self.key("check")] = self._check
+            return Verdict("checking against scikit-learn…", wanted=True)
+        return Verdict("not checked: run it in the Check tab")
+
+    def finished_check(self) -> "Check | None":
+        """Waits for a check that is running."""
+        return self.cached("check", self._check) if self.verdict.wanted else None
+
+    def _check(self) -> "Check":
+        from pca_core.interpret import check
+
+        return check(self.analysis.result)
+
+    def key(self, *more: Hashable) -> Hashable:
+        return (*self.state.shown.key, *more)
+
+    def cached(self, what: Hashable, compute: Callable[[], Value]) -> Value:
+        """Something derived from the analysis on show; `what` names it and all else it depends on."""
+        return self.host.cache.get(self.key(what), compute)
+
+    def change(self, **changes: Any) -> Change:
+        return Change(self.state.shown.table, changes)
+
+    def setting(self, name: str) -> tuple[str, Any, Callable[[Any], Change]]:
+        """The name, value and meaning of the control for one field of the view."""
+        return name, getattr(self.findings.view, name), lambda value: self.change(**{name: value})

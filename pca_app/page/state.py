@@ -1,0 +1,88 @@
+"""All that the page knows about one visitor, as one immutable value. Only `actions` make the next."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from pca_app import sources
+from pca_app.sources import File, Source
+from pca_core import Settings
+from pca_core.datasets import Recipe
+
+Mode = Literal["Example", "Upload", "Generate"]
+FIRST_EXAMPLE = "wine"
+# After these, the old column names and row numbers mean nothing.
+_RESHAPING = {"separator", "header_row", "encoding", "sheet", "transpose"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Some data, and what to do with it."""
+
+    source: Source
+    settings: Settings
+
+    @classmethod
+    def of(cls, source: Source) -> "Choice":
+        return cls(source, sources.default_settings(source))
+
+    @property
+    def key(self) -> tuple[Hashable, ...]:
+        """Names the analysis: all but the view."""
+        return sources.key_of(self.source, self.settings)
+
+    @property
+    def table(self) -> str:
+        """Names the table as read. Row numbers and column names mean something only within it."""
+        return str(hash(self.key[:2]))
+
+    @property
+    def mode(self) -> Mode:
+        if isinstance(self.source, File):
+            return "Upload"
+        return "Generate" if isinstance(self.source, Recipe) else "Example"
+
+    def changed(self, **changes: Any) -> "Choice":
+        settings = self.settings
+        if changes.keys() & _RESHAPING:
+            settings = settings.changed(roles=(), columns=(), dropped_rows=(), k=None, colour=None)
+        return replace(self, settings=settings.changed(**changes))
+
+
+@dataclass(frozen=True)
+class MadeLink:
+    address: str
+    about: str
+    shows: Hashable
+    """The data, settings and view that it was made from."""
+    deletion_key: str = ""
+    """Empty for a link that carries its data, as is `expires`."""
+    expires: int = 0
+
+
+@dataclass(frozen=True)
+class State:
+    shown: Choice = field(default_factory=lambda: Choice.of(FIRST_EXAMPLE))
+    """Always something that worked."""
+    requested: Choice | None = None
+    """What is to be shown once it has loaded."""
+    rejected: Choice | None = None
+    """A new file or sheet that failed, kept so that its options can be corrected."""
+    message: str = ""
+    """Why the last request was not met."""
+    mode: Mode = "Example"
+    last_in_mode: Mapping[Mode, Choice] = field(default_factory=dict)
+    last_on_sheet: Mapping[tuple[str, str], Settings] = field(default_factory=dict)
+    """By a workbook's digest and the sheet's name."""
+    pasted: str = ""
+    new_rows: File | None = None
+    check_requested: Hashable = None
+    """The key of the analysis whose slow check was asked for."""
+    links: tuple[MadeLink, ...] = ()
+    deletion_key: str = ""
+    """From the address, until the visitor has confirmed."""
+
+    @property
+    def editing(self) -> Choice:
+        """What the sidebar shows and changes."""
+        return self.requested or self.rejected or self.shown

@@ -1,0 +1,123 @@
+"""The page's actions, with no Streamlit."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+
+import pytest
+
+from pca_app.page.actions import (
+    AssignRoles,
+    Change,
+    Edit,
+    LeaveOut,
+    Loaded,
+    Open,
+    PutBack,
+    Refused,
+    Regenerate,
+    Resume,
+    Switch,
+    Tell,
+    apply,
+)
+from pca_app.page.state import Choice, State
+from pca_app.sources import file_source
+from pca_core import Settings
+from tests.helpers import ROOT
+
+FILE, OTHER = file_source("a.csv", b"a"), file_source("b.csv", b"b")
+WINE = State().shown.table
+
+
+def after(*actions, state=State()):  # noqa: B008
+    """`...` stands for the end of whatever is being loaded."""
+    for action in actions:
+        state = apply(state, Loaded(state.requested.key) if action is ... else action)
+    return state
+
+
+@pytest.mark.parametrize("late", [Loaded(Choice.of(FILE).key), Refused(Choice.of(FILE).key, "no")])
+@pytest.mark.parametrize(
+    "moving_on", [Switch("Example"), Switch("Generate"), Open("iris"), Open(OTHER)]
+)
+def test_a_late_result_changes_nothing(moving_on, late):
+    for state in (after(Open(FILE), moving_on), after(Open(FILE), moving_on, ...)):
+        assert apply(state, late) == state
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        LeaveOut(WINE, 17),
+        PutBack(WINE, 3),
+        AssignRoles(WINE, {"ash": "left out"}),
+        Edit({"log": True}),
+    ],
+)
+def test_a_repeated_action_changes_nothing_more(action):
+    start = after(LeaveOut(WINE, 3), LeaveOut(WINE, 4), ...)
+    once = after(action, ..., state=start).shown
+    assert once != start.shown
+    assert after(action, action, ..., state=start).shown == once
+    assert after(action, ..., action, state=start).editing == once
+
+
+@pytest.mark.parametrize(
+    "action", [LeaveOut(WINE, 17), Change(WINE, {"k": 9}), Regenerate("rows", 9)]
+)
+def test_an_action_for_other_data_changes_nothing(action):
+    iris = after(Open("iris"), ...)
+    assert apply(iris, action) == iris
+    assert after(Open("iris"), action, ...).shown == iris.shown
+
+
+def test_changes_made_during_a_load_all_count():
+    state = after(
+        Edit({"log": True}), Change(WINE, {"k": 7}), LeaveOut(WINE, 1), LeaveOut(WINE, 2), ...
+    )
+    assert state.shown.settings == Settings().changed(log=True, k=7, dropped_rows=(1, 2))
+
+
+def test_the_open_tab_survives_other_data_but_yields_to_a_link():
+    start = after(Change(WINE, {"tab": "Data", "k": 9}))
+    for action in (Open("iris"), Open(FILE), Switch("Generate")):
+        view = after(action, ..., state=start).shown.settings.view
+        assert (view.tab, view.k) == ("Data", None)
+    assert after(Open("iris", Settings()), ..., state=start).shown.settings.view.tab == "Check"
+
+
+def test_a_file_left_during_its_load_is_there_on_return():
+    assert after(Open(FILE), Switch("Example"), ..., Switch("Upload"), ...).shown.source == FILE
+
+
+def test_a_reload_resumes_a_file_only_at_its_own_address_and_not_past_a_dead_link():
+    earlier = after(Open(FILE), ..., Edit({"scale": False}), ...)
+    assert after(Resume(earlier, same_address=True)) == earlier
+    assert after(Tell("deleted"), Resume(earlier, same_address=True)).shown == State().shown
+    elsewhere = after(Open("iris"), ..., Resume(earlier, same_address=False))
+    assert elsewhere.shown.source == "iris"
+    assert after(Switch("Upload"), ..., state=elsewhere).shown == earlier.shown
+
+
+def test_the_actions_need_no_streamlit():
+    code = "import sys, pca_app.page.actions; sys.exit('streamlit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_no_module_of_the_app_imports_itself_by_way_of_others():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "pca_app").rglob("*.py")
+    }
+    imports = {
+        module: {
+            f"{node.module}.{name.name}" if f"{node.module}.{name.name}" in paths else node.module
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+            if isinstance(node, ast.ImportFrom)
+            for name in node.names
+        }
+        for module, path in paths.items()
+    }
+    assert set(TopologicalSorter(imports).static_order()) >= set(paths)
