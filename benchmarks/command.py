@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import tables
-from benchmarks.timing import bound, best_times, heading, peak_mb, row
+from benchmarks.timing import best_times, bound, heading, peak_mb, row
 
 OURS = [sys.executable, "-m", "pca_app", "fit"]
 PEER = [sys.executable, Path(__file__).with_name("peer_script.py")]

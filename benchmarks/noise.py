@@ -6,7 +6,7 @@ import numpy as np
 
 import pca_core
 from benchmarks import solver, tables
-from benchmarks.timing import bound, best_times, heading, row
+from benchmarks.timing import best_times, bound, heading, row
 from pca_core._noise import DRAWS, gaussian_line
 
 

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import time
 from pathlib import Path
 from statistics import median
 
@@ -20,7 +19,8 @@ STEPS = ["ArrowRight", "ArrowLeft"] * 3
 # (The peer's third chart may keep its numbers, so it is not waited for.)
 WATCH = """([selector, count, event]) => {
     const charts = () => [...document.querySelectorAll(selector)].slice(0, count);
-    const numbers = c => c.querySelector('.trace, .hm') && c._fullData?.map(t => `${t.x} ${t.y}`).join('|');
+    const shown = c => c._fullData?.map(t => `${t.x} ${t.y}`).join('|');
+    const numbers = c => c.querySelector('.trace, .hm') && (c.sketch?.innerHTML ?? shown(c));
     const before = charts().map(numbers);
     window.elapsed = new Promise(resolve => document.addEventListener(event, ({timeStamp}) => {
         const observer = new MutationObserver(() => {
@@ -73,8 +73,11 @@ def timed(page, action, script, arguments=None):
 
 
 def steps(page, ours, selector=CHART, count=2):
-    """Each slider is timed from the event that moves it: ours from a key's press, the peer's from its release."""
-    slider, watched = page.get_by_role("slider").first, [selector, count, "keydown" if ours else "keyup"]
+    """Each is timed from the event that moves it: a key's press for ours, its release for the peer's."""
+    slider, watched = (
+        page.get_by_role("slider").first,
+        [selector, count, "keydown" if ours else "keyup"],
+    )
     return [timed(page, lambda key=key: slider.press(key), WATCH, watched) for key in STEPS]
 
 
@@ -134,13 +137,27 @@ def main():
         ours, peer = first_visit(browser, True), first_visit(browser, False)
         row("First visit at 4 Mbit/s, to its chart", ours[0], peer[0], 2)
         row("First visit, download", ours[1], peer[1], unit="MB")
-        for shape, upload, memory in ((tables.SMALL, 1, None), (tables.TALL, 2, 2), (tables.WIDE, 2, None), (SQUARE, 2, None)):
+        for shape, upload, memory in (
+            (tables.SMALL, 1, None),
+            (tables.TALL, 2, 2),
+            (tables.WIDE, 2, None),
+            (SQUARE, 2, None),
+        ):
             ours, peer = measure(browser, shape, True), measure(browser, shape, False)
             name, slowest = tables.name(shape), max(TABS, key=ours.get)
             row(f"{name}, upload to first chart", max(ours["upload"]), max(peer["upload"]), upload)
             row(f"{name}, slider step, median", median(ours["step"]), median(peer["step"]))
             bound(f"{name}, slider step, slowest", max(ours["step"] + ours["far step"]), 0.02)
-            row(f"{name}, slider step with 100 ms of delay", median(ours["far step"]), median(peer["far step"]), 10)
-            row(f"{name}, slider to the Variables tab, against the peer's step", median(ours["tab follows"]), median(peer["step"]))
+            row(
+                f"{name}, slider step with 100 ms of delay",
+                median(ours["far step"]),
+                median(peer["far step"]),
+                10,
+            )
+            row(
+                f"{name}, slider to the Variables tab, against the peer's step",
+                median(ours["tab follows"]),
+                median(peer["step"]),
+            )
             row(f"{name}, server's peak memory", ours["memory"], peer["memory"], memory, "MB")
             bound(f"{name}, slowest tab ({slowest})", ours[slowest], 1)

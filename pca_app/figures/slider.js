@@ -28,14 +28,15 @@ function start(root) {
 
   function choose(k, target = "") {
     move = { table: data.table, serial: ++serial, k, target };
-    paint();
     clearTimeout(timer);
     timer = setTimeout(settle, SETTLE_MS);
+    paint();
   }
 
   function settle() {
     if (!timer) return;
     timer = clearTimeout(timer);
+    paint();
     report?.("said", { ...move, target: move.target / 100 });
   }
 
@@ -66,28 +67,32 @@ function start(root) {
     }
   }
 
-  // The traces are those of spectrum.py, in its order.
   function draw(chart, k, target) {
     if (!chart.clickable) chart.on("plotly_click", ({ points }) => choose(points[0].x));
     chart.clickable = true;
-    if (chart.data[0].meta === `${k} ${target}`) return;
-    const before = data.marks.filter((n) => n < k), after = data.marks.filter((n) => n > k);
+    const meta = `${k} ${target}`;
+    if (chart.sketch?.id === meta && timer) return;
+    chart.sketch?.remove();
+    chart.sketch = null;
+    if (chart.data[0].meta === meta) return;
+    const traces = tracesFor(chart.layout.meta.chart, k, target);
+    if (timer) chart.sketch = Object.assign(sketch(chart, traces), { id: meta });
+    else Plotly.restyle(chart, { ...traces, meta }, [...traces.x.keys()]);
+  }
+
+  // The leading traces of spectrum.py's figures, as `Plotly.restyle` takes them.
+  function tracesFor(chart, k, target) {
+    const kept = [...data.marks.filter((n) => n < k), k], rest = data.marks.filter((n) => n > k);
     const of = (values) => (numbers) => numbers.map((n) => values[n - 1]);
-    let x, y;
-    if (chart.layout.meta.chart === "scree") {
-      x = [[...before, k], after];
-      y = x.map(of(data.ratios));
-      return Plotly.restyle(chart, { x, y, meta: `${k} ${target}` }, [0, 1]);
-    }
-    x = [target ? [1, data.kept.length] : [], [k, ...after], [...before, k], [k]];
-    y = [x[0].map(() => target / 100), ...x.slice(1).map(of(data.kept))];
-    Plotly.restyle(chart, {
-      x, y,
-      meta: `${k} ${target}`,
+    if (chart === "scree") return { x: [kept, rest], y: [kept, rest].map(of(data.ratios)) };
+    const line = target ? [1, data.kept.length] : [], curves = [[k, ...rest], kept];
+    return {
+      x: [line, ...curves, [k]],
+      y: [line.map(() => target / 100), ...[...curves, [k]].map(of(data.kept))],
+      text: [null, ...curves.map(of(data.percents)), [data.labels[k - 1]]],
       name: data.targetName.replace("{}", target),
-      text: [null, ...x.slice(1, 3).map(of(data.percents)), [data.labels[k - 1]]],
       textposition: data.sides[k - 1],
-    });
+    };
   }
 
   range.oninput = () => choose(+range.value);
@@ -108,6 +113,40 @@ function start(root) {
     paint();
     return () => watcher.disconnect();
   };
+}
+
+// Plotly redraws the axes too, which takes longer than a frame. So while k is on the move these plain
+// paths stand in for its traces, and slider.css hides those.
+function sketch(chart, { x, y, text, textposition }) {
+  const { xaxis, yaxis, font } = chart._fullLayout;
+  const across = (n) => xaxis._offset + xaxis.d2p(n), up = (share) => yaxis._offset + yaxis.d2p(share);
+  const layer = add(chart.querySelector(".gridlayer"), "g", { class: "pca-sketch", fill: "none" });
+  chart.data.forEach(({ type, mode, fillcolor, line, marker }, index) => {
+    const drawn = chart._fullData[index], shares = y[index] ?? drawn.y;
+    const places = Array.from(x[index] ?? drawn.x, (n, i) => [across(n), up(shares[i])]);
+    if (!places.length) return;
+    const stroke = (d, colour, width, more) => add(layer, "path", { d, stroke: colour, "stroke-width": width, ...more });
+    const each = (tail) => places.map((place) => `M${place}${tail}`).join("");
+    if (type === "bar") return stroke(each(`V${up(0)}`), marker.color, 0.8 * (across(2) - across(1)));
+    const curve = `M${places.join("L")}`;
+    if (fillcolor) add(layer, "path", { d: `${curve}V${up(0)}H${places[0][0]}`, fill: fillcolor });
+    if (line) stroke(curve, line.color, line.width, { "stroke-dasharray": line.dash ?? "none" });
+    if (mode.includes("markers")) stroke(each("h0"), (marker ?? line).color, marker?.size ?? 6, { "stroke-linecap": "round" });
+    if (!mode.includes("text")) return;
+    const [[left, top]] = places, before = textposition.includes("left");
+    const drop = { top: -11, middle: 3, bottom: 18 }[textposition.split(" ")[0]];
+    add(layer, "text", {
+      x: left + (before ? -9 : 9), y: top + drop, "text-anchor": before ? "end" : "start",
+      fill: "currentColor", "font-size": font.size, "font-family": font.family, "font-weight": "bold",
+    }).textContent = text[index][0];
+  });
+  return layer;
+}
+
+function add(parent, tag, attributes) {
+  const element = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  return element;
 }
 
 function write(element, text) {

@@ -16,7 +16,7 @@ SCRIPT, STYLE, MARKUP = (
     (files("pca_app") / "figures" / f"slider.{kind}").read_text(encoding="utf-8")
     for kind in ("js", "css", "html")
 )
-# Up to here each component has a bar. More marks than this cannot be redrawn within a frame.
+# Up to here each component has a bar. More would be too thin to read or to click.
 MOST_MARKS = 64
 
 
@@ -66,7 +66,7 @@ def steps(findings: Findings) -> dict[str, Any]:
 
 def _label(k: int, count: int, share: float) -> tuple[str, str]:
     """The words at k's point, and the side on which they are clear of the curve and the edges."""
-    words = f"<b>k = {k:,}: {percent(share)}</b>"
+    words = f"k = {k:,}: {percent(share)}"
     if (math.log(k, count) if count > MOST_MARKS else k / count) > 0.7:
         return words, "top left"
     return (words, "bottom right") if share > 0.08 else ("\u00a0" * 12 + words, "middle right")

@@ -17,6 +17,7 @@ HEIGHT = 330
 _MARGIN = {"l": 64, "r": 12, "t": 54, "b": 52, "autoexpand": False}
 # Above the plot, because a flat spectrum leaves no corner free.
 _LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+_BLUE_SHADE, _GREY_SHADE = "rgba(22,131,196,0.4)", "rgba(138,151,165,0.2)"
 _EMPTY: dict[str, Any] = {"x": [], "y": []}
 
 
@@ -49,15 +50,16 @@ def _layout(chart: str, across: str, result: Decomposition) -> dict[str, Any]:
 def scree(findings: Findings) -> go.Figure:
     result = findings.analysis.result
     x = marks(result.n_components)
-    form: dict[str, Any] = {"type": "bar"}
-    if result.n_components > MOST_MARKS:
-        form = {"type": "scatter", "mode": "lines+markers", "fill": "tozeroy"}
-    form["hovertemplate"] = "PC%{x}: %{y:.3~%}<extra></extra>"
+
+    def part(name: str, colour: str, shade: str) -> dict[str, Any]:
+        trace = {"name": name, "hovertemplate": "PC%{x}: %{y:.3~%}<extra></extra>"}
+        if result.n_components <= MOST_MARKS:
+            return trace | {"type": "bar", "marker": {"color": colour}}
+        area = {"fill": "tozeroy", "fillcolor": shade, "line": {"color": colour, "width": 2}}
+        return trace | area | {"type": "scatter", "mode": "lines+markers"}
+
     every = {"x": x, "y": result.explained_variance_ratio[x - 1]}
-    traces = [
-        form | _EMPTY | {"name": "Kept", "marker": {"color": BLUE}},
-        form | every | {"name": "Not kept", "marker": {"color": PALE}},
-    ]
+    traces = [part("Kept", BLUE, _BLUE_SHADE) | _EMPTY, part("Not kept", PALE, _GREY_SHADE) | every]
     if findings.suggestion:
         line = findings.suggestion.line / result.explained_variance.sum()
         at = x[x <= len(line)]
@@ -68,7 +70,7 @@ def scree(findings: Findings) -> go.Figure:
                 "x": at,
                 "y": line[at - 1],
                 "mode": "lines" if len(at) > 1 else "markers",
-                "line": {"color": RED, "dash": "dash", "width": 2},
+                "line": {"color": RED, "dash": "9px,9px", "width": 2},
                 "hovertemplate": "Noise reaches %{y:.3~%}<extra></extra>",
             }
         )
@@ -95,13 +97,18 @@ def cumulative(findings: Findings) -> go.Figure:
     target = {
         "mode": "lines",
         "showlegend": True,
-        "line": {"color": RED, "dash": "dot", "width": 1.5},
+        "line": {"color": RED, "dash": "3px,3px", "width": 1.5},
     }
     traces = [
         mark | target,
         curve | every | {"line": {"color": GREY, "width": 1.5}},
         curve | {"line": {"color": BLUE, "width": 3}},
-        mark | {"mode": "markers+text", "marker": {"color": BLUE, "size": 13}},
+        mark
+        | {
+            "mode": "markers+text",
+            "marker": {"color": BLUE, "size": 13},
+            "textfont": {"weight": "bold"},
+        },
     ]
     return figure(
         "Cumulative variance",

@@ -211,12 +211,15 @@ class Loaded:
         if choice is None or choice.key != self.key:
             return state
         is_new = choice.source != shown.source
+        # A mode that was left during a load goes back to what was being loaded.
+        left = state.last_in_mode.get(shown.mode, shown)
+        left = shown if left.key == shown.key else left
         return replace(
             state,
             shown=choice,
             requested=None,
             rejected=None,
-            last_in_mode={**state.last_in_mode, shown.mode: shown, choice.mode: choice},
+            last_in_mode={**state.last_in_mode, shown.mode: left, choice.mode: choice},
             new_rows=None if is_new else state.new_rows,
             pasted="" if is_new and sources.name_of(choice.source) == PASTED else state.pasted,
         )

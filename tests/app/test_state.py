@@ -90,6 +90,8 @@ def test_the_open_tab_survives_other_data_but_yields_to_a_link():
 
 def test_a_file_left_during_its_load_is_there_on_return():
     assert after(Open(FILE), Switch("Example"), ..., Switch("Upload"), ...).shown.source == FILE
+    state = after(Open(OTHER), ..., Open(FILE), Switch("Example"), ..., Switch("Upload"), ...)
+    assert state.shown.source == FILE
 
 
 def test_a_reload_resumes_a_file_only_at_its_own_address_and_not_past_a_dead_link():

@@ -175,6 +175,7 @@ def traces(page, chart):
     charts = page.locator(f".st-key-{chart} .js-plotly-plot")
     if chart in SLIDERS_CHARTS:  # by their place, which the report shares
         charts = page.locator(".js-plotly-plot").nth(SLIDERS_CHARTS.index(chart))
+    expect(charts.locator(".pca-sketch")).to_have_count(0)
     return charts.evaluate(
         "c => c._fullData.map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []]}))"
     )

@@ -38,12 +38,12 @@ class Line:
         while True:
             near = self._listener.accept()[0]
             far = socket.create_connection(("127.0.0.1", self.port))
-            self._sockets += near, far
             for source, sink, way in ((near, far, "up"), (far, near, "down")):
                 sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 on_the_way = queue.SimpleQueue()
                 _start(self._take, source, on_the_way, way)
                 _start(self._deliver, sink, on_the_way)
+            self._sockets += near, far
 
     def _take(self, source, on_the_way, way):
         try:

@@ -164,7 +164,9 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
 def test_streamlit_run_is_as_private_as_the_command(browser, server, tmp_path):
     with Server(sys.executable, "-m", "streamlit", "run", ROOT / "app.py", cwd=tmp_path) as direct:
         page = opened(browser, direct)
-        assert all(url.startswith((direct.url, f"blob:{direct.url}", "data:")) for url in page.requests)
+        assert all(
+            url.startswith((direct.url, f"blob:{direct.url}", "data:")) for url in page.requests
+        )
         for running in (direct, server):
             sockets = psutil.Process(running.process.pid).net_connections()
             assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}

@@ -132,13 +132,13 @@ def test_a_connection_cut_during_an_upload_loses_nothing(browser, cold_server, t
             page.wait_for_timeout(50)
         line.cut(seconds=2)
         line.bytes_a_second = float("inf")
-        expect(page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-connection-state", "CONNECTED"
-        )
+        expect(page.get_by_label("Take logarithms", exact=True)).to_be_enabled()
         settle(page)
         expect(page.locator("#pca-name")).to_have_text("clean.csv")
         expect(headline(page)).to_have_text(before)
-        upload(page, path)
+        with page.expect_file_chooser() as chooser:
+            page.get_by_test_id("stFileUploaderDropzone").get_by_role("button").last.click()
+        chooser.value.set_files(path)
         expect(facts(page)).to_contain_text("20,000 rows × 9 columns, standardised")
 
 
@@ -207,7 +207,10 @@ def test_refusals_in_the_roles_table_are_seen_and_do_not_stick(browser, server):
 
     def assign(row, role):
         grid.evaluate("e => e.scrollIntoView({block: 'center'})")
-        grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 50 + 30 * row})
+        grid.click(position={"x": 30, "y": 50 + 30 * row}, delay=100)
+        for key in ("ArrowRight", "Enter"):
+            page.wait_for_timeout(300)  # the grid is a canvas, with nothing else to wait for
+            page.keyboard.press(key)
         page.get_by_role("option", name=role).click()
         settle(page)
 

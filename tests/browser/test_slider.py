@@ -75,6 +75,27 @@ def test_the_slider_works_while_the_server_is_paused_which_then_catches_up(brows
     expect(headline(open_page(browser, page.url))).to_contain_text("7 of 13")
 
 
+def test_the_charts_follow_within_the_step_and_do_not_jump_when_it_settles(browser, server):
+    page = opened(browser, server)
+    sketched = slider(page).evaluate(
+        """range => {
+            range.value = 9;
+            range.dispatchEvent(new Event('input'));
+            const [scree, cumulative] = [...document.querySelectorAll('.pca-sketch')]
+                .map(layer => [...layer.querySelectorAll('path')].map(e => e.getBoundingClientRect()));
+            return [scree[0], cumulative.pop()];
+        }"""
+    )
+    heard(page, 9)
+    last_bar = page.locator(".st-key-scree .trace.bars").first.locator(".point").last
+    marker = page.locator(".st-key-cumulative .scatterlayer .point").last
+    for box, drawn in zip(sketched, (last_bar, marker), strict=True):
+        place = drawn.bounding_box()
+        assert box["right"] == pytest.approx(place["x"] + place["width"] / 2, abs=1.5)
+    assert not page.errors
+    assert sketched[1]["y"] == pytest.approx(place["y"] + place["height"] / 2, abs=1.5)
+
+
 def test_the_target_and_the_slider_follow_each_other(browser, server):
     page = opened(browser, server)
     target(page).clear()
