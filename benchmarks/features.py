@@ -50,7 +50,7 @@ def steps(path):
     yield "derivation"
     interpret.check(result)
     yield "check"
-    archive = pack_findings(findings, settings)
+    archive = pack_findings(findings)
     yield "share"
     unpack(archive, pca_core.Limits())
     yield "open a share"

@@ -7,7 +7,7 @@ import numpy as np
 import pca_core
 from benchmarks import solver, tables
 from benchmarks.timing import best_times, bound, heading, row
-from pca_core._noise import DRAWS, gaussian_line
+from pca_core._noise.lines import DRAWS, gaussian_line
 
 
 def suggest(result):

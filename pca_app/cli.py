@@ -3,8 +3,12 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pca_core.settings import Option
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -54,6 +58,8 @@ def _page_parser() -> argparse.ArgumentParser:
 
 
 def _fit_parser() -> argparse.ArgumentParser:
+    from pca_core.settings import options
+
     parser = argparse.ArgumentParser(
         prog="pca-explorer fit", description="Prints the principal components of a table."
     )
@@ -65,17 +71,8 @@ def _fit_parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
     add = parser.add_argument_group("preparing").add_argument
-    add("--no-scale", dest="scale", action="store_false", help="centre, but do not standardise")
-    add("--log", action="store_true", help="take logarithms first")
-    add(
-        "--missing", choices=["auto", "drop", "impute"], default="auto", help="what to do with gaps"
-    )
-    add(
-        "--fill-rank",
-        type=_whole,
-        metavar="N",
-        help="the rank of the fill (default: cross-validated)",
-    )
+    for option in options().values():
+        _add_flags(add, option)
     add(
         "--columns",
         action="append",
@@ -84,7 +81,6 @@ def _fit_parser() -> argparse.ArgumentParser:
         help="analyse only these; repeatable",
     )
     add("--exclude", action="append", default=[], metavar="NAME", help="leave this out; repeatable")
-    add("--keep-codes", action="store_true", help="read values such as -999 as data")
 
     add = parser.add_argument_group("reading (guessed unless given)").add_argument
     add("--transpose", action="store_true", help="the samples are in columns")
@@ -96,6 +92,21 @@ def _fit_parser() -> argparse.ArgumentParser:
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--keep-footer", action="store_true", help="read totals and notes at the end as data")
     return parser
+
+
+def _add_flags(add: Callable[..., object], option: "Option") -> None:
+    shared = {"dest": option.name, "default": option.default}
+    flag, about = f"--{option.name.replace('_', '-')}", option.help.replace("%", "%%")
+    if option.choices:
+        add(
+            flag, choices=list(option.choices), help=f"{about} Default: {option.default}.", **shared
+        )
+    elif option.default is False:
+        add(flag, action="store_true", help=f"{option.label}. {about}", **shared)
+    elif option.default is None:
+        add(flag, type=_whole, metavar="N", help=about, **shared)
+    for short, value in option.flags.items():
+        add(short, action="store_const", const=value, help=f"Short for {flag} {value}.", **shared)
 
 
 def _whole(text: str) -> int:

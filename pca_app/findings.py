@@ -1,5 +1,6 @@
 """An analysis under a view: what the page, the terminal and the report all say about it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,12 +20,12 @@ class Findings:
     @cached_property
     def view(self) -> View:
         """The chosen view, with every open choice made and every number within range."""
-        chosen, result, prepared = self.chosen, self.analysis.result, self.analysis.prepared
+        chosen, result = self.chosen, self.analysis.result
         count = result.n_components
         k = chosen.k or (self.suggestion.k if self.suggestion else 2)
         if chosen.target is not None:
             k = result.k_for(chosen.target)
-        names = prepared.annotation_names if prepared else []
+        names = self.analysis.annotation_names
         colour = chosen.colour if chosen.colour in ("", *names) else next(iter(names), "")
         return replace(
             chosen,
@@ -34,6 +35,13 @@ class Findings:
             z=chosen.z if chosen.z and chosen.z <= count else None,
             flipped=tuple(number for number in chosen.flipped if number <= count),
             colour=colour,
+        )
+
+    def showing(self, names: Collection[str]) -> "Findings":
+        """With no row labels or annotations but these."""
+        colour = self.view.colour if self.view.colour in names else ""
+        return replace(
+            self, analysis=self.analysis.showing(names), chosen=replace(self.chosen, colour=colour)
         )
 
     @property
@@ -60,17 +68,13 @@ class Findings:
     @property
     def facts(self) -> list[str]:
         analysis, result = self.analysis, self.analysis.result
-        logged = "log-transformed and " if analysis.prepared and analysis.prepared.logarithm else ""
-        how = "standardised" if result.scaled else "centred only"
+        how = " and ".join(filter(None, (step.adjective() for step in analysis.steps)))
         shape = f"{counted(result.n_samples, 'row')} × {counted(result.n_features, 'column')}"
-        counts = (
-            (analysis.n_rows - result.n_samples, "row", "left out"),
-            (len(analysis.left_out), "column", "left out"),
-            (analysis.prepared.filled_cells if analysis.prepared else 0, "cell", "filled"),
-        )
+        counts = {"row": analysis.n_rows - result.n_samples, "column": len(analysis.left_out)}
         return [
-            f"{shape}, {logged}{how}",
-            *(f"{counted(n, what)} {fate}" for n, what, fate in counts if n),
+            f"{shape}, {how}",
+            *(f"{counted(n, what)} left out" for what, n in counts.items() if n),
+            *filter(None, (step.fact() for step in analysis.steps)),
         ]
 
     @property

@@ -2,92 +2,149 @@
 
 import hashlib
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 import pca_core
 from pca_app.cache import Cache
-from pca_app.sharing.archive import is_archive, preview, unpack
-from pca_core import Analysis, Limits, Settings, Table, datasets
+from pca_app.sharing.archive import Public, is_archive, preview, unpack
+from pca_core import Analysis, Extract, Limits, Reading, Settings, Table, datasets
 from pca_core.datasets import EXAMPLES, Recipe
 
 # Reading and fitting need several times the table's size for a moment; visitors take turns.
 _turns = threading.Semaphore(2)
 
 
-@dataclass(frozen=True)
-class File:
-    """An upload, pasted cells, or the archive behind a link."""
-
-    name: str = field(compare=False)
-    digest: str
-    data: bytes = field(compare=False, repr=False)
-    query: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """The link by which it came, if it did."""
+class Source(ABC):
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
 
     @property
-    def is_archive(self) -> bool:
-        return is_archive(self.data)
+    @abstractmethod
+    def key(self) -> Hashable:
+        """What identifies the data. It holds no reference to it."""
+
+    @abstractmethod
+    def read(self, reading: Reading, limits: Limits) -> Table | Extract | Analysis: ...
+
+    def opened(self, limits: Limits) -> tuple["Source", Settings | None]:
+        """What it stands for, and any settings that it carries."""
+        return self, None
+
+    def default_settings(self) -> Settings:
+        return Settings()
+
+    @property
+    def public(self) -> Public | None:
+        """What a link names in place of the data, if anyone can make it."""
+        return None
+
+    def key_for(self, settings: Settings) -> tuple[Hashable, ...]:
+        return self.key, settings.reading, settings.preparation
+
+    def load(self, settings: Settings, limits: Limits, cache: Cache) -> Analysis:
+        key = self.key_for(settings)
+
+        def analyse() -> Analysis:
+            with _turns:
+                content = cache.get(key[:2], lambda: self.read(settings.reading, limits))
+                if isinstance(content, Analysis):
+                    return content
+                return pca_core.analyse(content, settings.preparation)
+
+        return cache.get(key, analyse)
 
 
-Source = str | Recipe | File
-"""A string names an example."""
+@dataclass(frozen=True)
+class Example(Source):
+    id: str
+
+    @property
+    def name(self) -> str:
+        return f"Example: {EXAMPLES[self.id].title}"
+
+    @property
+    def key(self) -> Hashable:
+        return self
+
+    @property
+    def public(self) -> str:
+        return self.id
+
+    def default_settings(self) -> Settings:
+        return Settings().changed(scale=EXAMPLES[self.id].scale)
+
+    def read(self, reading: Reading, limits: Limits) -> Table:
+        return datasets.example(self.id)
 
 
-def file_source(name: str, data: bytes, query: Mapping[str, str] | None = None) -> File:
-    return File(name, hashlib.sha256(data).hexdigest(), data, query or {})
+@dataclass(frozen=True)
+class Generated(Source):
+    recipe: Recipe = field(default_factory=Recipe)
+
+    @property
+    def name(self) -> str:
+        return "Generated data"
+
+    @property
+    def key(self) -> Hashable:
+        return self
+
+    @property
+    def public(self) -> Recipe:
+        return self.recipe
+
+    def default_settings(self) -> Settings:
+        return Settings().changed(scale="none")
+
+    def read(self, reading: Reading, limits: Limits) -> Table:
+        return datasets.generate(self.recipe, limits)
 
 
-def name_of(source: Source) -> str:
-    if isinstance(source, File):
-        return source.name
-    return "Generated data" if isinstance(source, Recipe) else f"Example: {EXAMPLES[source].title}"
+@dataclass(frozen=True)
+class Upload(Source):
+    """Bytes that a visitor has brought."""
+
+    label: str = field(compare=False)
+    digest: str
+    data: bytes = field(compare=False, repr=False)
+    query: Mapping[str, str] = field(compare=False, repr=False)
+    """The link by which they came, if they did."""
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+    @property
+    def key(self) -> str:
+        return self.digest
 
 
-def key_of(source: Source, settings: Settings) -> tuple[Hashable, ...]:
-    """What identifies an analysis. It holds no reference to the data."""
-    return (
-        source.digest if isinstance(source, File) else source,
-        settings.reading,
-        settings.preparation,
-    )
+class File(Upload):
+    """A table in any format, or pasted cells."""
+
+    def read(self, reading: Reading, limits: Limits) -> Table:
+        return pca_core.read(self.data, reading, limits)
 
 
-def default_settings(source: Source) -> Settings:
-    scale = EXAMPLES[source].scale if isinstance(source, str) else isinstance(source, File)
-    return Settings().changed(scale=scale)
+class Archive(Upload):
+    """What a link or a saved analysis holds."""
+
+    def opened(self, limits: Limits) -> tuple[Source, Settings]:
+        public, settings = preview(self.data, limits)
+        return self if public is None else _named(public), settings
+
+    def read(self, reading: Reading, limits: Limits) -> Table | Extract | Analysis:
+        content = unpack(self.data, limits)[0]
+        return _named(content).read(reading, limits) if isinstance(content, Public) else content
 
 
-def open_source(source: Source, limits: Limits) -> tuple[Source, Settings]:
-    """A source with its first settings: those that an archive carries, or else the defaults."""
-    if not (isinstance(source, File) and source.is_archive):
-        return source, default_settings(source)
-    named, settings = preview(source.data, limits)
-    return named or source, settings
+def _named(public: Public) -> Source:
+    return Example(public) if isinstance(public, str) else Generated(public)
 
 
-def load(source: Source, settings: Settings, limits: Limits, cache: Cache) -> Analysis:
-    key = key_of(source, settings)
-
-    def analyse() -> Analysis:
-        with _turns:
-            content = cache.get(key[:2], lambda: _content(source, settings, limits))
-            if isinstance(content, Analysis):
-                return content
-            return pca_core.analyse(content, settings.preparation)
-
-    return cache.get(key, analyse)
-
-
-def _content(source: object, settings: Settings, limits: Limits) -> Table | Analysis:
-    if isinstance(source, File):
-        if not source.is_archive:
-            return pca_core.read(source.data, settings.reading, limits)
-        source = unpack(source.data, limits)[0]
-    if isinstance(source, Table | Analysis):
-        return source
-    return (
-        datasets.generate(source, limits)
-        if isinstance(source, Recipe)
-        else datasets.example(str(source))
-    )
+def upload(name: str, data: bytes, query: Mapping[str, str] | None = None) -> Upload:
+    kind = Archive if is_archive(data) else File
+    return kind(name, hashlib.sha256(data).hexdigest(), data, query or {})

@@ -16,12 +16,15 @@ from pca_app.findings import Findings, quick_to_check
 from pca_core import Note, PCAError, Settings
 from pca_core.messages import printable, progress_to, report_progress
 from pca_core.settings import SEPARATORS
+from pca_core.settings import options as step_options
 
 _PRINTED = 20
-_SAME_NAME = (
-    "k", "scale", "log", "missing", "fill_rank", "keep_codes", "transpose", "decimal", "header_row",
-    "encoding", "sheet", "keep_footer",
-)  # fmt: skip
+_SAME_NAME = {"k", "transpose", "decimal", "header_row", "encoding", "sheet", "keep_footer"}
+
+
+def _flagged() -> set[str]:
+    """The settings that have a flag of their own name."""
+    return _SAME_NAME | {name for name, option in step_options().items() if option.label}
 
 
 def run_fit(options: Namespace) -> None:
@@ -49,7 +52,7 @@ def run_fit(options: Namespace) -> None:
 def _settings(options: Namespace) -> Settings:
     separator = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t"}
     return Settings().changed(
-        **{name: getattr(options, name) for name in _SAME_NAME},
+        **{name: getattr(options, name) for name in _flagged()},
         separator=separator.get(options.separator, options.separator),
         missing_marks=tuple(options.na),
         columns=tuple(options.columns),
@@ -152,6 +155,8 @@ def _as_json(findings: Findings) -> dict[str, Any]:
         "features": analysis.features,
         "left_out": analysis.left_out,
         "scaled": result.scaled,
+        "scaling": result.scaling,
+        "method": analysis.method,
         "notes": list(map(_with_option, analysis.notes)),
         "suggested_k": findings.suggestion.k if findings.suggestion else None,
         "k": findings.k,
@@ -161,13 +166,13 @@ def _as_json(findings: Findings) -> dict[str, Any]:
 
 def _with_option(note: Note) -> str:
     """The note, and the option that makes the other choice."""
-    if len(note.changes) != 1 or not note.changes.keys() <= set(_SAME_NAME):
+    if len(note.changes) != 1 or not note.changes.keys() <= _flagged():
         return note.text
     ((name, value),) = note.changes.items()
     if value is False:
         return note.text
     option = f"--{name.replace('_', '-')}{'' if value is True else f' {value}'}"
-    return f"{note.text} ({note.action}: {'omit --no-scale' if name == 'scale' else option})"
+    return f"{note.text} ({note.action}: {option})"
 
 
 def _as_text(findings: Findings) -> str:

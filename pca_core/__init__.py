@@ -4,15 +4,16 @@
 imported on request, because they load pandas, SciPy and scikit-learn.
 """
 
-from pca_core._analysis import Analysis, analyse
-from pca_core._decomposition import Decomposition, component_names
-from pca_core._files import analyse_files
-from pca_core._fit import fit
-from pca_core._preparing import Prepared, prepare
+from pca_core._noise.suggest import Suggestion, suggest_k
+from pca_core._pipeline.analysis import Analysis, RowlessAnalysis, TableAnalysis
+from pca_core._pipeline.files import analyse_files
+from pca_core._pipeline.memory import analyse, prepare
+from pca_core._pipeline.prepared import Extract, Prepared
 from pca_core._reading import read
 from pca_core._reading.sheets import sheet_names
-from pca_core._suggest import Suggestion, suggest_k
-from pca_core._table import Table
+from pca_core._reading.table import Table
+from pca_core._solver.decomposition import Decomposition, component_names
+from pca_core._solver.fit import fit
 from pca_core._types import Floats, Ints, Mask
 from pca_core.limits import Limits
 from pca_core.messages import Note, PCAError
@@ -21,6 +22,7 @@ from pca_core.settings import Preparation, Reading, Settings, View
 __all__ = [
     "Analysis",
     "Decomposition",
+    "Extract",
     "Floats",
     "Ints",
     "Limits",
@@ -30,9 +32,11 @@ __all__ = [
     "Preparation",
     "Prepared",
     "Reading",
+    "RowlessAnalysis",
     "Settings",
     "Suggestion",
     "Table",
+    "TableAnalysis",
     "View",
     "analyse",
     "analyse_files",

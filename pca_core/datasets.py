@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from pca_core._reading import read
-from pca_core._table import Table, name_columns
+from pca_core._reading.table import Table, name_columns
 from pca_core.limits import Limits
 from pca_core.messages import PCAError
 
@@ -78,10 +78,10 @@ class Recipe:
 def generate(recipe: Recipe | None = None, limits: Limits | None = None) -> Table:
     recipe = recipe or Recipe()
     n, p, k = recipe.rows, recipe.columns, recipe.components
-    if n < 2 or p < 1 or not 0 <= recipe.seed < 2**32 or not 0 <= recipe.noise <= 1000:
+    if n < 2 or p < 1 or k < 1 or not 0 <= recipe.seed < 2**32 or not 0 <= recipe.noise <= 1000:
         raise PCAError(
-            "Generated data needs at least two rows and one column, a noise level from 0 to 1,000, "
-            "and a seed from 0 to 4,294,967,295."
+            "Generated data needs at least two rows, one column and one component, a noise level "
+            "from 0 to 1,000, and a seed from 0 to 4,294,967,295."
         )
     (limits or Limits()).check_generated(n, p)
     # RandomState's stream is frozen for good; Generator's may change between NumPy releases.

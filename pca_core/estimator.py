@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from pca_core._fit import fit_matrix
+from pca_core._solver.fit import fit_matrix
+from pca_core._solver.scaling import Scaling, scaling_of
 from pca_core._types import Floats
 from pca_core.messages import PCAError
 
@@ -23,14 +24,15 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     n_components : int, float or None
         How many components to keep. A fraction between 0 and 1 keeps the fewest whose share of
         the variance is greater than it; None keeps all.
-    scale : bool
-        Divide each column by its standard deviation (n − 1), kept as `scale_`.
+    scale : bool, "standard", "pareto" or "none"
+        Divide each column by its standard deviation (n − 1), or for "pareto" by the root of that.
+        The divisors are kept as `scale_`.
     whiten : bool
         Give each column of scores unit variance.
     """
 
     def __init__(
-        self, n_components: float | None = None, scale: bool = False, whiten: bool = False
+        self, n_components: float | None = None, scale: bool | Scaling = False, whiten: bool = False
     ) -> None:
         self.n_components = n_components
         self.scale = scale
@@ -40,7 +42,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         # The solver finds NaN and infinity without a pass of its own, and names their columns.
         data = validate_data(self, X, ensure_min_samples=2, ensure_all_finite=False)
         names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-        result = fit_matrix(data, self.scale, names)
+        result = fit_matrix(data, scaling_of(self.scale), names)
         k = self._count(result.cumulative_ratio)
         self.n_components_ = self._n_features_out = k
         self.n_samples_ = result.n_samples

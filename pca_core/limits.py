@@ -58,6 +58,10 @@ class Limits:
             )
 
 
+def needs_memory(what: str) -> NotStreamableError:
+    return NotStreamableError(f"{what} needs the whole table in memory, so it cannot be streamed.")
+
+
 def refuse_too_wide_to_stream(columns: int) -> None:
     if columns > STREAM_COLUMNS:
         raise NotStreamableError(

@@ -29,6 +29,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def were(number: int, noun: str) -> str:
+    """'1 row was', '2 rows were'."""
+    return f"{counted(number, noun)} {'was' if number == 1 else 'were'}"
+
+
 def percent(share: float) -> str:
     """To one decimal, but never a false 100%."""
     return "over 99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"

@@ -1,58 +1,82 @@
 """Every choice a user can make, as one frozen value."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, TypeAlias, get_args
 
-Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
-DecimalMark: TypeAlias = Literal[".", ","]
-Missing: TypeAlias = Literal["auto", "drop", "impute"]
-Tab: TypeAlias = Literal["Check", "Samples", "Variables", "How many?", "Derivation", "Data"]
-Measure: TypeAlias = Literal["Loadings", "Axes", "Contributions", "cos²"]
-SamplesView: TypeAlias = Literal["Scores", "Outliers", "What k loses", "New rows"]
+from pca_core._reading.choices import SEPARATORS, Reading
+from pca_core._roles.roles import Role
+from pca_core._steps import STEPS, options
+from pca_core._steps.step import Option, Step
+from pca_core.messages import PCAError, listed
 
-SEPARATORS = {
-    ",": "comma",
-    ";": "semicolon",
-    "\t": "tab",
-    "|": "bar",
-    " ": "spaces",
-    "  ": "two or more spaces",
-}
+__all__ = [
+    "SEPARATORS",
+    "STEPS",
+    "Option",
+    "Preparation",
+    "Reading",
+    "Role",
+    "Settings",
+    "Step",
+    "View",
+    "options",
+]
 
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file becomes a table. None leaves the choice to the reader."""
-
-    separator: str | None = None
-    decimal: DecimalMark | None = None
-    header_row: int | None = None
-    """The header's line, counted from 1; 0 for no header."""
-    encoding: str | None = None
-    sheet: str | None = None
-    missing_marks: tuple[str, ...] = ()
-    """Texts or numbers that mean "missing", besides the usual ones."""
-    keep_footer: bool = False
-    transpose: bool = False
+Tab: TypeAlias = Literal["check", "samples", "variables", "how_many", "derivation", "data"]
+Measure: TypeAlias = Literal["loadings", "axes", "contributions", "cos2"]
+SamplesView: TypeAlias = Literal["scores", "outliers", "losses", "new_rows"]
 
 
-@dataclass(frozen=True)
-class Preparation:
-    """How a table becomes the matrix that is analysed."""
+class Preparation(Mapping[str, Any]):
+    """How a table becomes the matrix that is analysed. Frozen; read it by name or by attribute.
 
-    scale: bool = True
-    log: bool = False
-    missing: Missing = "auto"
-    fill_rank: int | None = None
-    """None chooses it by cross-validation."""
-    keep_codes: bool = False
-    """Treat values such as -999 as data."""
-    columns: tuple[str, ...] = ()
-    """If given, the only measurements."""
-    roles: tuple[tuple[str, Role], ...] = ()
-    """(column, role) pairs that override the automatic roles and `columns`; the last one wins."""
-    dropped_rows: tuple[int, ...] = ()
-    """Row numbers, counted from 1."""
+    Parameters
+    ----------
+    columns : names
+        If given, the only measurements.
+    roles : (column, role) pairs
+        Override the automatic roles and `columns`; the last one wins.
+    **choices
+        The steps' options, such as `scale`, `log` and `missing`.
+    """
+
+    _values: dict[str, Any]
+
+    def __init__(self, *, columns: Any = (), roles: Any = (), **choices: Any) -> None:
+        known = options()
+        if unknown := choices.keys() - known.keys():
+            raise PCAError(f"There is no option {listed(unknown)}. There are {listed(known, 20)}.")
+        values = {name: o.checked(choices.get(name, o.default)) for name, o in known.items()}
+        values["columns"] = (columns,) if isinstance(columns, str) else tuple(columns)
+        values["roles"] = tuple(dict(roles).items())
+        if wrong := [role for _, role in values["roles"] if role not in get_args(Role)]:
+            raise PCAError(f"There is no role {listed(wrong)}. There are {listed(get_args(Role))}.")
+        vars(self)["_values"] = values
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values.values()))
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["_values"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("A Preparation is frozen; use Settings.changed.")
+
+    def __repr__(self) -> str:
+        return f"Preparation({', '.join(f'{name}={value!r}' for name, value in self.items())})"
 
 
 @dataclass(frozen=True)
@@ -63,8 +87,8 @@ class View:
     """None follows the suggestion."""
     target: float | None = None
     """The share of variance that chose k, if one did."""
-    tab: Tab = "Check"
-    samples_view: SamplesView = "Scores"
+    tab: Tab = "check"
+    samples_view: SamplesView = "scores"
     x: int = 1
     y: int = 2
     z: int | None = None
@@ -73,30 +97,38 @@ class View:
     """An annotation's name; None picks one, and "" is no colour."""
     ellipses: bool = True
     biplot: bool = False
-    measure: Measure = "Loadings"
+    measure: Measure = "loadings"
     varimax: bool = False
+
+    def __post_init__(self) -> None:
+        numbers = (self.k, self.x, self.y, self.z, *self.flipped)
+        if any(number is not None and number < 1 for number in numbers):
+            raise PCAError("Components are counted from 1.")
+        if self.target is not None and not 0 < self.target <= 1:
+            raise PCAError(f"target is {self.target}, but must be above 0 and at most 1.")
 
 
 @dataclass(frozen=True)
 class Settings:
-    reading: Reading = Reading()
-    preparation: Preparation = Preparation()
+    reading: Reading = field(default_factory=Reading)
+    preparation: Preparation = field(default_factory=Preparation)
     view: View = View()
 
     def changed(self, **changes: Any) -> "Settings":
         """A copy with these fields replaced, in whichever part they belong to."""
-        result = self
-        for name, value in changes.items():
-            part = _PART_OF[name]
-            result = replace(result, **{part: replace(getattr(result, part), **{name: value})})
-        return result
+        reading = {name: changes.pop(name) for name in _READING & changes.keys()}
+        view = {name: changes.pop(name) for name in _VIEW & changes.keys()}
+        return Settings(
+            replace(self.reading, **reading),
+            Preparation(**{**self.preparation, **changes}) if changes else self.preparation,
+            replace(self.view, **view),
+        )
 
     def get(self, name: str) -> Any:
-        return getattr(getattr(self, _PART_OF[name]), name)
+        part = (
+            self.reading if name in _READING else self.view if name in _VIEW else self.preparation
+        )
+        return getattr(part, name)
 
 
-_PART_OF = {
-    field.name: part.name
-    for part in fields(Settings)
-    for field in fields(getattr(Settings, part.name))
-}
+_READING, _VIEW = ({part.name for part in fields(kind)} for kind in (Reading, View))

@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 import pca_core
+from pca_app.cache import Cache
+from pca_app.findings import Findings
+from pca_app.sources import upload
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -44,6 +47,19 @@ def analysed(data, **changes):
     settings = pca_core.Settings().changed(**changes)
     table = pca_core.read(data.encode() if isinstance(data, str) else data, settings.reading)
     return pca_core.analyse(table, settings.preparation)
+
+
+def findings_of(source, settings, limits=None):
+    analysis = source.load(settings, limits or pca_core.Limits(), Cache(10**8))
+    return Findings("", analysis, settings.view, pca_core.suggest_k(analysis.result))
+
+
+def opened(archive, limits=None):
+    return findings_of(*upload("", archive).opened(limits or pca_core.Limits()), limits)
+
+
+def step_of(analysis, id):
+    return next((step for step in analysis.steps if step.id == id), None)
 
 
 def notes_of(analysis):

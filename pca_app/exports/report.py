@@ -9,7 +9,7 @@ from plotly.offline import get_plotlyjs
 from pca_app.figures import samples, slider, spectrum, variables
 from pca_app.figures.style import config_for
 from pca_app.findings import Findings
-from pca_core import interpret
+from pca_core import TableAnalysis, interpret
 from pca_core.interpret import Check
 from pca_core.messages import counted, percent
 
@@ -19,28 +19,13 @@ _MOST_ROWS, _MOST_COMPONENTS = 30, 10
 def methods(findings: Findings, check: Check | None) -> str:
     """A paragraph for a paper."""
     analysis, result, k = findings.analysis, findings.result, findings.k
-    prepared = analysis.prepared
     sentences = [
         f"Principal component analysis was performed with PCA Explorer on "
         f"{counted(result.n_samples, 'observation')} of {counted(result.n_features, 'variable')}."
     ]
-    if dropped := analysis.n_rows - result.n_samples:
-        sentences.append(
-            f"Of the {analysis.n_rows:,} observations read, {dropped:,} had been excluded as "
-            "incomplete or by the analyst."
-        )
-    if prepared and prepared.logarithm:
-        sentences.append(prepared.logarithm.describe(prepared.features))
-    if prepared and prepared.filled_cells:
-        how = (
-            f"regularised iterative PCA of rank {prepared.fill_rank}"
-            if prepared.fill_rank
-            else "variable means"
-        )
-        share = prepared.filled_cells / prepared.matrix.size
-        sentences.append(f"Missing values ({share:.1%} of cells) were imputed by {how}.")
-    scaling = "and scaled to unit variance" if result.scaled else "but not scaled"
-    sentences.append(f"Variables were centred {scaling}; variances use the divisor n − 1.")
+    if analysis.n_rows > result.n_samples:
+        sentences.append(f"The table had {analysis.n_rows:,} observations.")
+    sentences.append(analysis.method)
     if suggestion := findings.suggestion:
         rule = (
             "Horn's parallel analysis (95th percentile)"
@@ -77,7 +62,7 @@ def report(findings: Findings, check: Check | None) -> str:
     loadings = rotate(result, k)
     title = "Varimax loadings" if findings.view.varimax else "Loadings (axes × √λ)"
     charts = [(spectrum.scree(findings), ""), (spectrum.cumulative(findings), "")]
-    if findings.analysis.prepared:
+    if has_rows := isinstance(findings.analysis, TableAnalysis):
         plot = samples.score_plot(findings)
         charts.append((plot.figure, plot.caption))
     charts.append((variables.heatmap(title, loadings), ""))
@@ -89,6 +74,7 @@ def report(findings: Findings, check: Check | None) -> str:
         .from_string(template)
         .render(
             findings=findings,
+            has_rows=has_rows,
             slider=slider,
             plotly=get_plotlyjs(),
             charts=[

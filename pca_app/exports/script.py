@@ -8,11 +8,11 @@ import polars as pl
 from pca_app.exports.tables import csv_bytes
 from pca_app.findings import Findings
 
-# No name or cell of the user's goes into the script: they are all in data.csv.
+# No name or cell of the user's goes into the script: they are in the files beside it.
 _SCRIPT = '''\
 """Reproduces a PCA Explorer result. Needs pandas and scikit-learn.
 
-data.csv holds the rows and columns that were analysed{state}.
+data.csv holds the analysed rows and columns, prepared as method.txt says up to the centring.
 """
 
 from pathlib import Path
@@ -25,7 +25,12 @@ X = X - X.mean()
 {scaling}
 k = {k}
 pca = PCA(svd_solver="full").fit(X)  # the default solver is not exact
-{flipping}names = [f"PC{{i + 1}}" for i in range(pca.n_components_)]
+
+# An axis's sign is arbitrary. Its largest entry is made positive; a near-tie goes to the first.
+for axis in pca.components_:
+    axis *= 1 if axis[(abs(axis) >= abs(axis).max() * (1 - 1e-8)).argmax()] > 0 else -1
+{flipping}
+names = [f"PC{{i + 1}}" for i in range(pca.n_components_)]
 
 variance = pd.DataFrame(
     {{
@@ -45,23 +50,16 @@ print(variance, axes, scores, sep="\\n\\n")
 
 
 def script(findings: Findings) -> str:
-    prepared = findings.analysis.prepared
-    assert prepared is not None
-    steps = {"taking logarithms": prepared.logarithm, "filling gaps": prepared.filled_cells}
-    done = " and ".join(step for step, taken in steps.items() if taken)
     flipped = [number - 1 for number in findings.view.flipped]
-    scaling = "X = X / X.std(ddof=1).replace(0, 1)  # n - 1, where StandardScaler divides by n\n"
     return _SCRIPT.format(
-        state=f", after {done}" if done else "",
-        scaling=scaling if prepared.scale else "",
+        scaling="".join(step.code() for step in findings.analysis.steps),
         k=findings.k,
         flipping=f"pca.components_[{flipped}] *= -1  # the axes you flipped\n" if flipped else "",
     )
 
 
 def script_archive(findings: Findings) -> bytes:
-    prepared = findings.analysis.prepared
-    assert prepared is not None
+    prepared = findings.analysis.with_rows().prepared
     label = prepared.labels.name
     labels = prepared.labels.rename(f"{label} (label)" if label in prepared.features else label)
     table = pl.DataFrame(prepared.matrix, list(prepared.features), orient="row").insert_column(
@@ -72,5 +70,6 @@ def script_archive(findings: Findings) -> bytes:
     method = zipfile.ZIP_DEFLATED if prepared.matrix.size < 1_000_000 else zipfile.ZIP_STORED
     with zipfile.ZipFile(out, "w", method, compresslevel=1) as archive:
         archive.writestr("reproduce.py", script(findings))
+        archive.writestr("method.txt", findings.analysis.method + "\n")
         archive.writestr("data.csv", csv_bytes(table))
     return out.getvalue()

@@ -8,7 +8,7 @@ import polars as pl
 import xlsxwriter
 
 from pca_app.findings import Findings
-from pca_core import component_names, interpret
+from pca_core import TableAnalysis, component_names, interpret
 from pca_core.messages import report_progress
 
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
@@ -26,7 +26,11 @@ def table_makers(findings: Findings) -> dict[str, Callable[[], pl.DataFrame]]:
     }
     if findings.view.varimax:
         makers["Varimax"] = lambda: _flat(interpret.varimax(findings.result, k))
-    return makers | ({"Scores": lambda: _scores(findings)} if findings.analysis.prepared else {})
+    return makers | (
+        {"Scores": lambda: _scores(findings)}
+        if isinstance(findings.analysis, TableAnalysis)
+        else {}
+    )
 
 
 def _flat(frame: pd.DataFrame) -> pl.DataFrame:
@@ -34,12 +38,11 @@ def _flat(frame: pd.DataFrame) -> pl.DataFrame:
 
 
 def _scores(findings: Findings) -> pl.DataFrame:
-    result, prepared = findings.result, findings.analysis.prepared
-    assert prepared is not None
+    result, prepared = findings.result, findings.analysis.with_rows().prepared
     names = component_names(findings.k)
     scores = pl.DataFrame(result.transform(result.rows(), findings.k), names, orient="row")
     taken, labels = set(names), []
-    for column in (prepared.labels, *map(prepared.annotation, prepared.annotation_names)):
+    for column in (prepared.labels, *map(prepared.annotation, findings.analysis.annotation_names)):
         name = column.name
         while name in taken:
             name += " (label)"

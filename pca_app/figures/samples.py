@@ -72,11 +72,11 @@ def _groups(annotation: pl.Series) -> tuple[list[str], Ints]:
 
 
 def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot:
-    result, view, prepared = findings.result, findings.view, findings.analysis.prepared
+    result, view, prepared = findings.result, findings.view, findings.analysis.with_rows().prepared
     numbers = [view.x, view.y, *([view.z] if view.z else [])]
     axes = result.components[np.array(numbers) - 1]
     points = result.project(result.rows(), axes)
-    annotation = prepared.annotation(view.colour) if prepared and view.colour else None
+    annotation = prepared.annotation(view.colour) if view.colour else None
     grouped = annotation is not None and annotation.dtype == pl.String
     names, codes = _groups(annotation) if annotation is not None and grouped else ([], None)
     drawn = interpret.thin(points, MOST_POINTS, codes)

@@ -8,11 +8,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from pca_app import sources
 from pca_app.page.state import FIRST_EXAMPLE, Choice, MadeLink, Mode, State
-from pca_app.sources import File, Source
+from pca_app.sources import File, Generated, Source, Upload, upload
 from pca_core import Settings
-from pca_core.datasets import Recipe
 from pca_core.settings import Role
 
 PASTED = "Pasted cells"
@@ -60,7 +58,9 @@ class Switch:
 
     def after(self, state: State) -> State:
         left = {choice.mode: choice for choice in (state.shown, state.requested) if choice}
-        first = {choice.mode: choice for choice in (Choice.of(FIRST_EXAMPLE), Choice.of(Recipe()))}
+        first = {
+            choice.mode: choice for choice in (Choice.of(FIRST_EXAMPLE), Choice.of(Generated()))
+        }
         choice = {**first, **state.last_in_mode, **left}.get(self.mode) or left[state.shown.mode]
         state = replace(state, mode=self.mode, last_in_mode={**state.last_in_mode, **left})
         return replace(_request(state, _on_the_open_tab(state, choice)), rejected=None)
@@ -73,12 +73,12 @@ class Regenerate:
 
     def after(self, state: State) -> State:
         choice = state.editing
-        if not isinstance(choice.source, Recipe):
+        if not isinstance(choice.source, Generated):
             return state
-        recipe = replace(choice.source, **{self.field: self.value})
+        recipe = replace(choice.source.recipe, **{self.field: self.value})
         recipe = replace(recipe, components=min(recipe.components, recipe.most_components))
         choice = choice.changed(roles=(), columns=(), dropped_rows=())
-        return _request(state, replace(choice, source=recipe))
+        return _request(state, replace(choice, source=Generated(recipe)))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Paste:
 class OpenPasted:
     def after(self, state: State) -> State:
         cells = state.pasted.encode(errors="replace")
-        return Open(sources.file_source(PASTED, cells)).after(state) if cells else state
+        return Open(upload(PASTED, cells)).after(state) if cells else state
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class ChooseSheet:
 
 @dataclass(frozen=True)
 class ChooseNewRows:
-    file: File | None
+    file: Upload | None
 
     def after(self, state: State) -> State:
         return replace(state, new_rows=self.file)
@@ -220,8 +220,9 @@ class Loaded:
             requested=None,
             rejected=None,
             last_in_mode={**state.last_in_mode, shown.mode: left, choice.mode: choice},
+            extras=None if choice.table != shown.table else state.extras,
             new_rows=None if is_new else state.new_rows,
-            pasted="" if is_new and sources.name_of(choice.source) == PASTED else state.pasted,
+            pasted="" if is_new and choice.source.name == PASTED else state.pasted,
         )
 
 
@@ -236,8 +237,8 @@ class Refused:
             return state
         sheet = choice.settings.reading.sheet
         is_new = choice.source != shown.source or sheet != shown.settings.reading.sheet
-        correctable = is_new and isinstance(choice.source, File) and not choice.source.is_archive
-        name = sources.name_of(choice.source) + (f", sheet “{sheet}”" if sheet else "")
+        correctable = is_new and isinstance(choice.source, File)
+        name = choice.source.name + (f", sheet “{sheet}”" if sheet else "")
         return replace(
             state,
             requested=None,
@@ -268,25 +269,47 @@ class Dismiss:
 
 
 @dataclass(frozen=True)
+class ChooseExtras:
+    names: tuple[str, ...]
+
+    def after(self, state: State) -> State:
+        return replace(state, extras=self.names)
+
+
+@dataclass(frozen=True)
+class ChooseLinkKind:
+    inline: bool
+
+    def after(self, state: State) -> State:
+        return replace(state, inline=self.inline)
+
+
+@dataclass(frozen=True)
 class KeepLink:
     link: MadeLink
 
     def after(self, state: State) -> State:
-        return replace(state, links=(*ForgetLink(self.link).after(state).links, self.link))
+        return replace(state, links=(*_without(state.links, self.link), self.link))
 
 
 @dataclass(frozen=True)
 class ForgetLink:
+    """Its share is gone."""
+
     link: MadeLink
 
     def after(self, state: State) -> State:
-        return replace(state, links=tuple(link for link in state.links if link != self.link))
+        return replace(state, links=_without(state.links, self.link), deletions=state.deletions + 1)
+
+
+def _without(links: tuple[MadeLink, ...], link: MadeLink) -> tuple[MadeLink, ...]:
+    return tuple(other for other in links if other.address != link.address)
 
 
 @dataclass(frozen=True)
 class OfferDeletion:
     key: str
-    """Empty once the share is gone."""
+    """Empty once the visitor has decided."""
 
     def after(self, state: State) -> State:
         return replace(state, deletion_key=self.key)

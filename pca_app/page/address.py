@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from pca_app import sources
-from pca_app.page import text
 from pca_app.page.actions import Action, OfferDeletion, Open, Tell
 from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_app.page.session import Session
 from pca_app.sharing import links
 from pca_app.sharing.archive import damaged, is_archive, pack
-from pca_app.sources import File, file_source
+from pca_app.sources import Source, Upload, upload
 from pca_core import PCAError, Settings
 
 _SHARED = "Shared data"
@@ -20,14 +18,12 @@ def base_url() -> str:
     return host().config.base_url or st.context.url or "http://localhost:8501"
 
 
-def opening(file: File) -> Action:
+def opening(source: Source) -> Action:
     """A table opens as it is; a link or a saved analysis, with the settings that it carries."""
     try:
-        if file.is_archive:
-            return Open(*sources.open_source(file, host().config.limits))
+        return Open(*source.opened(host().config.limits))
     except PCAError as error:
         return Tell(str(error))
-    return Open(file)
 
 
 def follow(visitor: Session) -> None:
@@ -44,27 +40,27 @@ def follow(visitor: Session) -> None:
     visitor.address = query
 
 
-def _linked(query: dict[str, str]) -> File:
+def _linked(query: dict[str, str]) -> Upload:
     archive = links.from_text(query["s"]) if "s" in query else host().store.get(query["share"])
     if not is_archive(archive):
         raise damaged()
-    return file_source(_SHARED, archive, query)
+    return upload(_SHARED, archive, query)
 
 
 def public_archive(run: Run) -> bytes | None:
     """The archive for an example or generated data, which holds nothing private."""
     shown, findings = run.state.shown, run.findings
-    if isinstance(shown.source, File):
+    if shown.source.public is None:
         return None
     # A suggestion that is still on its way should not be pinned to its stand-in.
     view = findings.view if findings.suggestion else shown.settings.view
-    return pack(shown.source, Settings(preparation=shown.settings.preparation, view=view))
+    return pack(shown.source.public, Settings(preparation=shown.settings.preparation, view=view))
 
 
 def query_for(run: Run) -> dict[str, str]:
     """A working link to what is on show. An upload has none."""
     source = run.state.shown.source
-    if isinstance(source, File):
+    if isinstance(source, Upload):
         return dict(source.query)
     archive = public_archive(run)
     fits = archive and links.inline_link(base_url(), archive)
@@ -74,24 +70,3 @@ def query_for(run: Run) -> dict[str, str]:
 def show(query: dict[str, str]) -> None:
     """On every run, because the address in a request may be older than the one in the bar."""
     st.query_params.from_dict(query)
-
-
-def offer_deletion(visitor: Session) -> None:
-    """A creator's link asks first, because mail scanners open links too."""
-    if not (key := visitor.state.deletion_key):
-        return
-    place = st.empty()
-    with place.container(horizontal=True, vertical_alignment="center"):
-        text.show(
-            "You opened the link that deletes a stored share, for everyone. It is not shown here."
-        )
-        confirmed = st.button("Delete the share", type="primary")
-    if confirmed:
-        try:
-            existed = host().store.delete(key)
-        except PCAError as error:
-            text.problem(str(error))
-            return
-        visitor.dispatch(OfferDeletion(""))
-        with place:
-            text.show("The share was deleted." if existed else "There is no such share any more.")

@@ -11,7 +11,7 @@ from pca_app.page import controls, text
 from pca_app.page.actions import Action, Resume, Tell
 from pca_app.page.host import host
 from pca_app.page.session import Session
-from pca_app.sources import File
+from pca_app.sources import Upload
 
 
 def hold(visitor: Session) -> None:
@@ -26,7 +26,7 @@ def attend(visitor: Session, query: dict[str, str]) -> None:
     bookmark = {
         "token": visitor.token,
         "address": _digest(query),
-        "file": source.name if isinstance(source, File) else "",
+        "file": source.name if isinstance(source, Upload) else "",
     }
     data = {
         "bookmark": bookmark,

@@ -3,7 +3,7 @@
 Each gets the value in force as its default on every run, because the browser may mount it late.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -13,7 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pca_app.page.actions import Action
 from pca_app.page.session import session
-from pca_app.sources import File, file_source
+from pca_app.sources import Upload, upload
 
 Value = TypeVar("Value")
 Meaning = Callable[[Any], Action | None]
@@ -53,11 +53,12 @@ def several(
 
 
 def segments(
-    label: str, name: str, value: str, meaning: Meaning, options: Sequence[str], **look: Any
+    label: str, name: str, value: Any, meaning: Meaning, options: Mapping[Any, str], **look: Any
 ) -> None:
     st.segmented_control(
         label,
-        options,
+        list(options),
+        format_func=options.__getitem__,
         default=value,
         required=True,
         key=_key(name, value, meaning),
@@ -85,24 +86,25 @@ def lines(label: str, name: str, value: str, meaning: Meaning, **look: Any) -> N
     st.text_area(label, value, key=_key(name, value, meaning), **look)
 
 
-def tabs(name: str, value: str, meaning: Meaning, options: Sequence[str]) -> Any:
+def tabs(name: str, value: str, meaning: Meaning, options: Mapping[str, str]) -> Any:
     """Draws the tabs, and returns the open one."""
-    widget = session().bind(name, value, lambda _, chosen: meaning(chosen))
+    values = {title: value for value, title in options.items()}
+    widget = session().bind(name, value, lambda _, chosen: meaning(chosen), read=values.__getitem__)
     # Streamlit counts this default as part of the tabs' identity, so it must not follow the value.
-    drawn = st.tabs(options, default=widget.first, key=widget.key, on_change="rerun")
-    return drawn[options.index(value)]
+    drawn = st.tabs(list(values), default=options[widget.first], key=widget.key, on_change="rerun")
+    return drawn[list(options).index(value)]
 
 
-def uploader(label: str, name: str, meaning: Callable[[File], Action]) -> None:
+def uploader(label: str, name: str, meaning: Callable[[Upload], Action]) -> None:
     """Always drawn empty: a widget that held its file would copy it on every run."""
 
-    def take(upload: UploadedFile | None) -> Action | None:
-        if not isinstance(upload, UploadedFile):
+    def take(file: UploadedFile | None) -> Action | None:
+        if not isinstance(file, UploadedFile):
             return None
         context = get_script_run_ctx()
         if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
-            files.remove_file(context.session_id, upload.file_id)
-        return meaning(file_source(upload.name, upload.getvalue()))
+            files.remove_file(context.session_id, file.file_id)
+        return meaning(upload(file.name, file.getvalue()))
 
     st.file_uploader(label, key=_key(name, None, take))
 

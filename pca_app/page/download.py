@@ -4,14 +4,24 @@ import streamlit as st
 
 from pca_app.exports import exports
 from pca_app.page import text
+from pca_app.page.pieces import choose_extras
 from pca_app.page.run import Run
 from pca_core.messages import counted
 
 
 def draw(run: Run) -> None:
-    findings = run.findings
-    with st.container(horizontal=True, gap="xsmall"):
-        for name, export in exports(findings, run.finished_check).items():
+    findings, extras = run.findings, None
+    buttons = st.container(horizontal=True, gap="xsmall")
+    text.quiet(f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}.")
+    if run.state.shown.source.public is None:
+        extras = choose_extras(
+            run, "The report also shows (these may name people)", "report-extras"
+        )
+        text.quiet(
+            "It also gives the file's name and lists the decisions, which can quote the file."
+        )
+    with buttons:
+        for name, export in exports(findings, run.finished_check, extras).items():
             st.download_button(
                 export.label,
                 export.make,
@@ -20,7 +30,6 @@ def draw(run: Run) -> None:
                 type="primary" if name == "report.html" else "secondary",
                 width=170,
             )
-    text.quiet(f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}.")
     text.scripted(
         '<p class="pca-strong">Charts on show</p><div id="pca-charts"></div>', "save_charts.js"
     )

@@ -13,7 +13,7 @@ import streamlit as st
 
 from pca_app.cache import Cache
 from pca_app.config import Config, load_config
-from pca_app.sources import File, file_source
+from pca_app.sources import Upload, upload
 
 if TYPE_CHECKING:
     from pca_app.sharing.store import Store
@@ -25,7 +25,7 @@ class Host:
     cache: Cache
     states: Cache
     """Each session's last state, with its upload, for a reload to find."""
-    first_file: File | None
+    first_file: Upload | None
     """The file named on the command line: the only path that the page ever reads."""
 
     @cached_property
@@ -45,7 +45,7 @@ def host() -> Host:
         config,
         Cache(config.cache_bytes),
         Cache(config.reload_bytes),
-        file_source(paths[0].name, paths[0].read_bytes()) if paths else None,
+        upload(paths[0].name, paths[0].read_bytes()) if paths else None,
     )
     threading.Thread(target=_keep_house, args=(shared,), daemon=True).start()
     return shared

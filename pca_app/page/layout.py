@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from pca_app.page import address, browser, controls, sidebar, summary, tabs, text
+from pca_app.page import address, browser, controls, deletion, sidebar, summary, tabs, text
 from pca_app.page.actions import Dismiss, Loaded, Refused
 from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_app.page.session import Session, session
 from pca_app.page.waiting import redraw_when_done, working
-from pca_app.sources import name_of
 from pca_core import PCAError
 
 
@@ -26,9 +25,12 @@ def main() -> None:
             run = _load(visitor)
         if run.state.message:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                text.problem(run.state.message, f"On show: {name_of(run.state.shown.source)}.")
+                text.problem(run.state.message, f"On show: {run.state.shown.source.name}.")
                 controls.button("Dismiss", "dismiss", Dismiss())
-        address.offer_deletion(visitor)
+        if run.state.deletion_key not in ("", *(link.deletion_key for link in run.state.links)):
+            deletion.confirm(
+                "You opened the link that deletes a stored share, which is not shown here."
+            )
     summary.draw(run)
     with st.sidebar:
         sidebar.draw(run)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from pca_app.figures.style import config_for
 from pca_app.page import controls, text
+from pca_app.page.actions import ChooseExtras
 from pca_app.page.run import Run
 from pca_core import Note
 
@@ -20,6 +21,19 @@ def note_row(run: Run, note: Note, key: str) -> None:
         text.show(note.text)
         if note.action:
             controls.button(note.action, f"{key}-button", run.change(**note.changes))
+
+
+def choose_extras(run: Run, label: str, control: str) -> tuple[str, ...]:
+    """The labels and annotations that go to others, in a link or in the report."""
+    analysis, chosen = run.analysis, run.state.extras
+    options = {name: f"{name} (row labels)" for name in [analysis.label_name] if name}
+    options |= {name: name for name in analysis.annotation_names}
+    wanted = (run.findings.view.colour,) if chosen is None else chosen
+    extras = tuple(name for name in wanted if name in options)
+    if options:
+        none = "No labels or annotations"
+        controls.several(label, control, extras, ChooseExtras, options, placeholder=none)
+    return extras
 
 
 def component_picker(run: Run, label: str, name: str, **look: Any) -> None:

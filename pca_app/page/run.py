@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pca_app import sources
 from pca_app.findings import Findings, quick_to_check
 from pca_app.page.actions import Change
 from pca_app.page.host import Host
 from pca_app.page.state import Choice, State
-from pca_core import Analysis, suggest_k
+from pca_core import Analysis, RowlessAnalysis, suggest_k
 
 if TYPE_CHECKING:
     from pca_core.interpret import Check
@@ -38,9 +37,7 @@ class Run:
     """The work that this run went ahead without, by its key in the cache."""
 
     def load(self, choice: Choice) -> Analysis:
-        return sources.load(
-            choice.source, choice.settings, self.host.config.limits, self.host.cache
-        )
+        return choice.source.load(choice.settings, self.host.config.limits, self.host.cache)
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -52,15 +49,13 @@ class Run:
         suggestion = self.host.cache.start(key, lambda: suggest_k(result), _SUGGESTION_SECONDS)
         if suggestion is None:
             self.awaited[key] = lambda: suggest_k(result)
-        return Findings(
-            sources.name_of(shown.source), self.analysis, shown.settings.view, suggestion
-        )
+        return Findings(shown.source.name, self.analysis, shown.settings.view, suggestion)
 
     @cached_property
     def verdict(self) -> Verdict:
         if check := self.host.cache.peek(self.key("check")):
             return Verdict(check.summary, check, wanted=True)
-        if self.analysis.prepared is None:
+        if isinstance(self.analysis, RowlessAnalysis):
             return Verdict("not checked: the rows are not here")
         if quick_to_check(self.analysis.result) or self.state.check_requested == self.key():
             self.awaited[self.key("check")] = self._check

@@ -1,28 +1,35 @@
 """The Share menu."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import streamlit as st
 
-from pca_app.page import address, text
-from pca_app.page.actions import ForgetLink, KeepLink
+from pca_app.page import address, controls, deletion, text
+from pca_app.page.actions import ChooseLinkKind, ForgetLink, KeepLink, OfferDeletion
 from pca_app.page.host import host
+from pca_app.page.pieces import choose_extras
 from pca_app.page.run import Run
 from pca_app.page.session import session
 from pca_app.page.state import MadeLink
 from pca_app.page.waiting import working
 from pca_app.sharing import links
-from pca_core import PCAError
-from pca_core.messages import counted, listed
+from pca_core import PCAError, TableAnalysis
+from pca_core.messages import counted
 
+# To fit a link, a larger table would need under half a bit a cell, so it is not packed to find out.
 _MAY_FIT_CELLS = 100_000
-_INLINE = "Inside the link"
-_STORED = "Stored on the server"
+_KINDS = {True: "Inside the link", False: "Stored on the server"}
+_FOR_GOOD = (
+    "It never expires and cannot be revoked, and the data lands in browser histories and the "
+    "host's logs."
+)
 
 
 def draw(run: Run) -> None:
-    base, shows = address.base_url(), run.key(run.findings.view)
-    top = st.container(key="links")  # above the form, where it is seen without scrolling
+    base, current = address.base_url(), None
+    _forget_dead_links()
     public = address.public_archive(run)
     if public and (link := links.inline_link(base, public)):
         text.show(
@@ -30,21 +37,25 @@ def draw(run: Run) -> None:
         )
         _copyable(link)
     else:
-        _private(run, base)
-    earlier = list(session().state.links[::-1])  # with the one just made
-    if earlier and earlier[0].shows == shows:
-        with top:
-            _made(earlier.pop(0), "Link to send", base)
+        current = _private(run, base)
     if links.is_loopback(base):
         text.quiet(
             "Links from this address work only on this computer. To reach others, send the report "
             "from Download: one file, with the same slider and charts, that works offline. Or host "
             "the app (docs/hosting.md)."
         )
-    if earlier:
+    if earlier := [made for made in session().state.links if made != current]:
         with st.expander("Earlier links"):
-            for made in earlier:
-                _made(made, made.about, base)
+            for made in reversed(earlier):
+                _card(made, made.about, base)
+
+
+def _forget_dead_links() -> None:
+    """A share may have expired, or been deleted from another tab."""
+    with suppress(PCAError):  # a store that is out of reach says nothing about them
+        for made in session().state.links:
+            if made.deletion_key and not host().store.holds(made.deletion_key):
+                session().dispatch(ForgetLink(made))
 
 
 def _copyable(link: str) -> None:
@@ -53,65 +64,73 @@ def _copyable(link: str) -> None:
         text.scripted('<button class="pca-copy">Copy</button>', "copy_link.js", width=70)
 
 
-def _private(run: Run, base: str) -> None:
-    """The form for data that is not public."""
-    findings, visitor = run.findings, session()
-    result, prepared = findings.analysis.result, findings.analysis.prepared
-    columns = counted(result.n_features, "analysed column")
-    extras: list[str] = []
-    if prepared is None:
-        text.show(
-            f"Anyone with the link can see the names, means, spreads and axes of the {columns}."
-        )
-    else:
-        text.show(
-            f"Anyone with the link can see the names and every value of the {columns}, for "
-            f"{counted(result.n_samples, 'row')}. Nothing is shared until you create it."
-        )
-        labels = [prepared.labels.name] if prepared.columns.with_role("row label") else []
-        if optional := [*labels, *prepared.annotation_names]:
-            colour = findings.view.colour
-            extras = st.multiselect(
-                "Also include (these may name people)",
-                optional,
-                [colour] if colour else [],
-                format_func=lambda name: f"{name} (row labels)" if name in labels else name,
-                placeholder="No labels or annotations",
-            )
-
-            if behind := [name for name in optional if name not in extras]:
-                text.quiet(f"The recipient will not see {listed(behind)}.")
-
-    def archive() -> bytes:
-        return links.pack_findings(findings, run.state.shown.settings, extras)
-
-    cells = result.n_features * (result.n_samples if prepared else result.n_components)
-    inline = links.inline_link(base, archive()) if cells <= _MAY_FIT_CELLS else None
-    kind = (
-        st.radio("Where the data goes", [_INLINE, _STORED], horizontal=True) if inline else _STORED
+def _private(run: Run, base: str) -> MadeLink | None:
+    """The choices for data that is not public, then their link or else the way to make it."""
+    findings, analysis = run.findings, run.analysis
+    extras = choose_extras(run, "Also include (these may name people)", "link-extras")
+    rows = (
+        analysis.result.n_samples
+        if isinstance(analysis, TableAnalysis)
+        else analysis.result.n_components
     )
-    text.quiet(_promise(kind, too_large=inline is None))
-    if not st.button("Create link", type="primary"):
-        return
-    about, shows = f"{findings.name}, k = {findings.k}", run.key(findings.view)
-    if inline and kind == _INLINE:
-        visitor.dispatch(KeepLink(MadeLink(inline, about, shows)))
-        return
+    small = len(analysis.inputs) * rows <= _MAY_FIT_CELLS
+    inline = links.inline_link(base, links.pack_findings(findings, extras)) if small else None
+    if inline:
+        controls.segments(
+            "Where the data goes", "link-kind", run.state.inline, ChooseLinkKind, _KINDS
+        )
+    carried = inline if run.state.inline else None
+    made_from, holds = (
+        run.key(findings.view, extras, bool(carried)),
+        links.contents(analysis, extras),
+    )
+
+    def current() -> MadeLink | None:
+        return next((made for made in session().state.links if made.made_from == made_from), None)
+
+    place = st.empty()
+    if current() is None:
+        with place.container():
+            text.show(
+                f"Anyone with the link will see {holds}. Nothing is shared until you create it."
+            )
+            text.quiet(
+                f"Such a link needs nothing on the server. {_FOR_GOOD}"
+                if carried
+                else _storage(inline is None)
+            )
+            if st.button("Create link", type="primary"):
+                made = MadeLink(
+                    carried or "", f"{findings.name}, k = {findings.k}", holds, made_from
+                )
+                if carried:
+                    session().dispatch(KeepLink(made))
+                else:
+                    _store(run, made, extras, base)
+    if link := current():
+        with place.container():
+            _card(link, "Link to send", base)
+    return link
+
+
+def _store(run: Run, made: MadeLink, extras: tuple[str, ...], base: str) -> None:
+    visitor = session()
+    # A second click stores nothing more, but a share made again after its deletion gets a new link.
+    secret = f"{visitor.token} {visitor.state.deletions}"
     try:
         with working("Storing the share"):
-            receipt = host().store.put(archive())
+            receipt = host().store.put(links.pack_findings(run.findings, extras), secret)
             link = links.link(base, share=receipt.token)
-            visitor.dispatch(KeepLink(MadeLink(link, about, shows, receipt.key, receipt.expires)))
+            visitor.dispatch(
+                KeepLink(
+                    replace(made, address=link, deletion_key=receipt.key, expires=receipt.expires)
+                )
+            )
     except PCAError as error:
         text.problem(str(error))
 
 
-def _promise(kind: str, too_large: bool) -> str:
-    if kind == _INLINE:
-        return (
-            "Such a link needs nothing on the server. It never expires and cannot be revoked, and "
-            "the data lands in browser histories and the host's logs."
-        )
+def _storage(too_large: bool) -> str:
     config = host().config
     where = (
         "on this server's disk, and is lost sooner if the host wipes that disk, as free hosts do"
@@ -120,26 +139,28 @@ def _promise(kind: str, too_large: bool) -> str:
     )
     return (
         f"{'This table is too large to travel in a link. ' if too_large else ''}"
-        f"It is kept for {counted(config.share_days, 'day')} {where}. You can delete it at any time."
+        f"It is kept for {counted(config.share_days, 'day')} {where}. You get a second link that deletes it."
     )
 
 
-def _made(made: MadeLink, title: str, base: str) -> None:
-    with st.container(border=True):
+def _card(made: MadeLink, title: str, base: str) -> None:
+    """All that it says comes from the link, and nothing from the menu's present choices."""
+    with st.container(border=True, gap="xsmall"):
+        text.show(title, "strong")
+        _copyable(made.address)
         if not made.deletion_key:
-            text.show(f"{title}. It never expires.", "strong")
-            _copyable(made.address)
+            text.quiet(f"It holds {made.holds}. {_FOR_GOOD}")
             return
         until = datetime.fromtimestamp(made.expires, UTC)
-        text.show(f"{title}. It expires on {until:%d %B %Y, %H:%M} UTC.", "strong")
-        _copyable(made.address)
-        text.quiet("Keep this one to yourself. It deletes the share:")
+        text.quiet(f"It opens {made.holds}. It expires on {until:%d %B %Y, %H:%M} UTC.")
+        text.show(
+            "Save this second link, and send it to nobody. Once you close this tab, it is the "
+            "only way to delete the share."
+        )
         _copyable(links.link(base, delete=made.deletion_key))
-        if st.button("Delete now", key=f"delete-{made.address[-32:]}"):
-            try:
-                host().store.delete(made.deletion_key)
-            except PCAError as error:
-                text.problem(str(error))
-            else:
-                session().dispatch(ForgetLink(made))
-                st.rerun()
+        if session().state.deletion_key == made.deletion_key:
+            deletion.confirm()
+        else:
+            controls.button(
+                "Delete…", f"delete-{made.address[-32:]}", OfferDeletion(made.deletion_key)
+            )

@@ -12,14 +12,13 @@ from pca_app.page.controls import Meaning
 from pca_app.page.run import Run
 from pca_app.page.session import session
 from pca_app.page.state import FIRST_EXAMPLE
-from pca_app.sources import File, name_of
-from pca_core import Reading, Table, sheet_names
-from pca_core.datasets import EXAMPLES, Recipe
-from pca_core.settings import SEPARATORS
+from pca_app.sources import Archive, Example, File, Generated
+from pca_core import Reading, Table, TableAnalysis, sheet_names
+from pca_core.datasets import EXAMPLES
+from pca_core.settings import SEPARATORS, STEPS, Option
 
 # Every request to the server repeats what is in the box.
 _MOST_PASTED = 5_000_000
-_MISSING = {"auto": "Automatic", "drop": "Drop those rows", "impute": "Fill the gaps"}
 _ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
@@ -41,11 +40,13 @@ def draw(run: Run) -> None:
     text.show("PCA Explorer", "brand")
     st.subheader("1 Data", anchor=False)
     pickers = {"Example": _examples, "Upload": _upload, "Generate": _generator}
-    controls.segments("Source", "mode", run.state.mode, Switch, list(pickers), width="stretch")
+    controls.segments(
+        "Source", "mode", run.state.mode, Switch, {mode: mode for mode in pickers}, width="stretch"
+    )
     with st.container(key=f"picker-{run.state.mode}"):
         pickers[run.state.mode](run)
     st.subheader("2 Prepare", anchor=False)
-    if run.state.rejected or run.analysis.prepared:
+    if run.state.rejected or isinstance(run.analysis, TableAnalysis):
         _preparation(run)
     else:
         text.quiet("A saved analysis holds no rows, so it cannot be prepared anew.")
@@ -57,9 +58,16 @@ def _setting(run: Run, name: str) -> tuple[str, Any, Meaning]:
 
 def _examples(run: Run) -> None:
     source = run.state.shown.source
-    name = source if isinstance(source, str) else FIRST_EXAMPLE
+    name = (source if isinstance(source, Example) else FIRST_EXAMPLE).id
     titles = {key: example.title for key, example in EXAMPLES.items()}
-    controls.menu("Example", "example", name, Open, titles, label_visibility="collapsed")
+    controls.menu(
+        "Example",
+        "example",
+        name,
+        lambda id: Open(Example(id)),
+        titles,
+        label_visibility="collapsed",
+    )
     text.quiet(f"{EXAMPLES[name].about} {EXAMPLES[name].credit}")
 
 
@@ -75,12 +83,13 @@ def _upload(run: Run) -> None:
         )
         st.form_submit_button("Analyse", on_click=session().click, args=(OpenPasted(),))
     source = state.editing.source
-    if isinstance(source, File) and not source.is_archive:
-        prepared = None if state.rejected else run.analysis.prepared
+    if isinstance(source, File):
         with st.expander("How the file is read", expanded=bool(state.rejected)):
             if state.rejected:
-                text.show(f"These options are for what failed in {name_of(source)}.", "strong")
-            _reading(run, source, prepared.table if prepared else None)
+                text.show(f"These options are for what failed in {source.name}.", "strong")
+            _reading(
+                run, source, None if state.rejected else run.analysis.with_rows().prepared.table
+            )
 
 
 def _reading(run: Run, file: File, table: Table | None) -> None:
@@ -123,7 +132,7 @@ def _reading(run: Run, file: File, table: Table | None) -> None:
 
 def _generator(run: Run) -> None:
     source = run.state.shown.source
-    recipe = source if isinstance(source, Recipe) else Recipe()
+    recipe = (source if isinstance(source, Generated) else Generated()).recipe
 
     def field(name: str) -> tuple[str, Any, Meaning]:
         return f"recipe-{name}", getattr(recipe, name), partial(Regenerate, name)
@@ -144,26 +153,29 @@ def _generator(run: Run) -> None:
 
 def _preparation(run: Run) -> None:
     choice = run.state.editing
-    controls.toggle(
-        "Standardise columns",
-        *_setting(run, "scale"),
-        help="Gives every column the same weight, whatever its unit. Off, columns are only centred.",
-    )
-    controls.toggle(
-        "Take logarithms",
-        *_setting(run, "log"),
-        help="For skewed positive data, such as counts or concentrations.",
-    )
-    if not isinstance(choice.source, File):
-        return
-    if not choice.source.is_archive:
+    used = {
+        name: value for step in run.analysis.steps for name, value in step.choices_made().items()
+    }
+    # What selected a shared table's cells was done by its sender, and cannot be undone here.
+    kinds = [kind for kind in STEPS if not (kind.selects and isinstance(choice.source, Archive))]
+    for option in dict.fromkeys(
+        option for kind in reversed(kinds) for option in kind.options if option.always_shown
+    ):
+        _control(run, option, used)
+    if isinstance(choice.source, File):
         label = "Samples are in columns"
         controls.toggle(label, *_setting(run, "transpose"), help="Transposes the table.")
-    controls.menu(
-        "Rows with missing values",
-        *_setting(run, "missing"),
-        _MISSING,
-        help="Automatic drops them if that loses at most 10% of the rows, and else fills the gaps.",
-    )
-    if choice.settings.preparation.keep_codes and not choice.source.is_archive:
-        controls.toggle("Codes such as -999 are data", *_setting(run, "keep_codes"))
+    for option in dict.fromkeys(option for kind in kinds for option in kind.options):
+        in_play = option.name in used or choice.settings.get(option.name) != option.default
+        if option.label and in_play and not option.always_shown:
+            _control(run, option, used)
+
+
+def _control(run: Run, option: Option, used: dict[str, Any]) -> None:
+    name, value, meaning = _setting(run, option.name)
+    if option.choices:
+        controls.menu(option.label, name, value, meaning, option.choices, help=option.help)
+    elif option.default is False:
+        controls.toggle(option.label, name, value, meaning, help=option.help)
+    else:
+        controls.number(option.label, name, used.get(name, value), meaning, 0, help=option.help)

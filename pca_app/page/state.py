@@ -4,13 +4,11 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from pca_app import sources
-from pca_app.sources import File, Source
+from pca_app.sources import Example, Generated, Source, Upload
 from pca_core import Settings
-from pca_core.datasets import Recipe
 
 Mode = Literal["Example", "Upload", "Generate"]
-FIRST_EXAMPLE = "wine"
+FIRST_EXAMPLE = Example("wine")
 # After these, the old column names and row numbers mean nothing.
 _RESHAPING = {"separator", "header_row", "encoding", "sheet", "transpose"}
 
@@ -24,12 +22,12 @@ class Choice:
 
     @classmethod
     def of(cls, source: Source) -> "Choice":
-        return cls(source, sources.default_settings(source))
+        return cls(source, source.default_settings())
 
     @property
     def key(self) -> tuple[Hashable, ...]:
         """Names the analysis: all but the view."""
-        return sources.key_of(self.source, self.settings)
+        return self.source.key_for(self.settings)
 
     @property
     def table(self) -> str:
@@ -38,9 +36,9 @@ class Choice:
 
     @property
     def mode(self) -> Mode:
-        if isinstance(self.source, File):
+        if isinstance(self.source, Upload):
             return "Upload"
-        return "Generate" if isinstance(self.source, Recipe) else "Example"
+        return "Generate" if isinstance(self.source, Generated) else "Example"
 
     def changed(self, **changes: Any) -> "Choice":
         settings = self.settings
@@ -53,8 +51,10 @@ class Choice:
 class MadeLink:
     address: str
     about: str
-    shows: Hashable
-    """The data, settings and view that it was made from."""
+    holds: str
+    """What it gives away, in words."""
+    made_from: Hashable
+    """The data, settings, view, extras and kind."""
     deletion_key: str = ""
     """Empty for a link that carries its data, as is `expires`."""
     expires: int = 0
@@ -75,12 +75,17 @@ class State:
     last_on_sheet: Mapping[tuple[str, str], Settings] = field(default_factory=dict)
     """By a workbook's digest and the sheet's name."""
     pasted: str = ""
-    new_rows: File | None = None
+    new_rows: Upload | None = None
     check_requested: Hashable = None
     """The key of the analysis whose slow check was asked for."""
     links: tuple[MadeLink, ...] = ()
+    extras: tuple[str, ...] | None = None
+    """The labels and annotations for a link or report; None for the one that colours the scores."""
+    inline: bool = True
+    """Whether a link is to carry its data, where that fits."""
+    deletions: int = 0
     deletion_key: str = ""
-    """From the address, until the visitor has confirmed."""
+    """Of the share whose deletion awaits confirmation."""
 
     @property
     def editing(self) -> Choice:

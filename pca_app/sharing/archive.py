@@ -1,48 +1,49 @@
 """The one format behind links, stored shares and saved analyses. See docs/formats.md.
 
-Every version that was ever written must open for good: to change the format or a stored
-dataclass, raise VERSION, convert older headers in `unpack`, and add a fixture.
+Every version that was ever written must open for good. A change that a new field cannot express
+raises VERSION, and comes with an upgrade like `format1.upgraded`, and with fixtures.
 """
 
-import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
-from pca_app.sharing import numbers
-from pca_app.sharing.records import from_json
-from pca_core import Analysis, Decomposition, Floats, Limits, Note, PCAError, Settings, Table
+from pca_app.sharing import format1, numbers, steps
+from pca_app.sharing.header import (
+    Header,
+    StoredAnalysis,
+    StoredTable,
+    UnknownError,
+    header_for,
+    record,
+)
+from pca_core import (
+    Analysis,
+    Decomposition,
+    Extract,
+    Floats,
+    Limits,
+    Note,
+    PCAError,
+    RowlessAnalysis,
+    Settings,
+    Table,
+)
 from pca_core.datasets import EXAMPLES, Recipe
 from pca_core.limits import MB
 
 MAGIC = b"\x89PCA"
-VERSION = 1
+VERSION = 2
 
-Content = str | Recipe | Table | Analysis
+Public = str | Recipe
 """A string names an example."""
-
-
-@dataclass(frozen=True)
-class _TableHeader:
-    rows: int
-    names: tuple[str, ...]
-    words: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _AnalysisHeader:
-    n_rows: int
-    n_samples: int
-    components: int
-    scaled: bool
-    features: tuple[str, ...]
-    left_out: tuple[tuple[str, str], ...]
-    notes: tuple[str, ...]
+Content = Public | Extract | Analysis
 
 
 def is_archive(data: bytes) -> bool:
@@ -50,81 +51,90 @@ def is_archive(data: bytes) -> bool:
 
 
 def pack(content: Content, settings: Settings) -> bytes:
-    """An Analysis is packed without its rows."""
+    """An Analysis is packed without its rows, and the settings without those for reading."""
     matrices: list[Floats] = []
-    header: dict[str, Any] = {"settings": asdict(settings)}
-    if isinstance(content, Table):
-        words = content.words
-        header["table"] = vars(_TableHeader(content.n_rows, content.names, tuple(words["text"])))
-        steps = np.diff(content.numbering(), prepend=0)[:, None]
+    if isinstance(content, Extract):
+        table, words = content.table, content.table.words
+        strides = np.diff(table.numbering(), prepend=0)[:, None]
         places = words.select("row", "column", "mark").cast(pl.Float64).to_numpy()
-        matrices = [content.values, steps.astype(np.float64), np.diff(places, axis=0, prepend=0)]
+        matrices = [table.values, strides.astype(np.float64), np.diff(places, axis=0, prepend=0)]
+        stored = StoredTable(table.n_rows, table.names, tuple(words["text"]))
+        header = header_for(settings, table=stored, steps=steps.stored(content.steps, matrices))
     elif isinstance(content, Analysis):
-        result = content.result
-        header["analysis"] = vars(
-            _AnalysisHeader(
-                content.n_rows,
-                result.n_samples,
-                result.n_components,
-                result.scaled,
-                tuple(content.features),
-                tuple(content.left_out.items()),
-                tuple(note.text for note in content.notes),
-            )
-        )
+        result, features = content.result, tuple(content.features)
         per_column = np.column_stack([result.mean, result.scale, result.varying])
         matrices = [result.singular_values[:, None], result.components, per_column]
+        analysis = StoredAnalysis(
+            content.n_rows,
+            result.n_samples,
+            result.n_components,
+            features,
+            () if content.inputs == features else content.inputs,
+            tuple(content.left_out.items()),
+            tuple(note.text for note in content.notes),
+        )
+        header = header_for(
+            settings, analysis=analysis, steps=steps.stored(content.steps, matrices)
+        )
     elif isinstance(content, Recipe):
-        header["recipe"] = asdict(content)
+        header = header_for(settings, recipe=asdict(content))
     else:
-        header["example"] = content
-    text = json.dumps(header, separators=(",", ":"), ensure_ascii=False).encode()
-    body = b"".join([text, b"\n", *map(numbers.encode, matrices)])
+        header = header_for(settings, example=content)
+    body = b"".join([msgspec.json.encode(header), b"\n", *map(numbers.encode, matrices)])
     # In a large table, runs of zero bytes are nearly all there is to gain, and are quick to find.
     packer = zlib.compressobj(9, strategy=zlib.Z_DEFAULT_STRATEGY if len(body) < MB else zlib.Z_RLE)
     return MAGIC + bytes([VERSION]) + packer.compress(body) + packer.flush()
 
 
 def unpack(data: bytes, limits: Limits) -> tuple[Content, Settings]:
-    with _opened(data, limits) as (header, body, settings):
-        content = _content(header, body, limits)
+    with _opened(data, limits) as (header, body):
+        settings, content = header.settings(), _content(header, body)
         body.finish()
     return content, settings
 
 
-def preview(data: bytes, limits: Limits) -> tuple[str | Recipe | None, Settings]:
+def preview(data: bytes, limits: Limits) -> tuple[Public | None, Settings]:
     """The example or recipe that an archive names, and its settings. No matrix is unpacked."""
-    with _opened(data, limits) as (header, _, settings):
-        if not header.keys() & {"example", "recipe"}:
-            return None, settings
-    content = unpack(data, limits)[0]
-    return content if isinstance(content, str | Recipe) else None, settings
+    with _opened(data, limits) as (header, body):
+        if (public := _public(header)) is not None:
+            body.finish()
+        return public, header.settings()
 
 
 @contextmanager
-def _opened(data: bytes, limits: Limits) -> Iterator[tuple[dict[str, Any], "_Body", Settings]]:
-    if is_archive(data) and data[4:5] > bytes([VERSION]):
-        raise PCAError(
-            f"This was saved in format {data[4]} by a newer PCA Explorer; this one reads up to "
-            f"format {VERSION}. Upgrade it."
-        )
+def _opened(data: bytes, limits: Limits) -> Iterator[tuple[Header, "_Body"]]:
+    if not is_archive(data) or data[4:5] < b"\x01":
+        raise damaged()
+    if data[4] > VERSION:
+        raise _newer(f"in format {data[4]} ")
     try:
-        if data[:5] != MAGIC + bytes([VERSION]):
-            raise ValueError("no signature")
         body = _Body(data[5:], limits)
         header = body.header()
-        settings = from_json(Settings, header["settings"])
-        view = settings.view
-        if (
-            0 in (view.k, view.x, view.y, view.z)
-            or not 0 < (1 if view.target is None else view.target) <= 1
-        ):
-            raise ValueError("view out of range")
-        yield header, body, settings
+        try:
+            yield (
+                msgspec.convert(format1.upgraded(header) if data[4] == 1 else header, Header),
+                body,
+            )
+        except UnknownError:
+            body.skip()  # an edit can spell an unknown name too, and the checksum tells
+            raise _newer("") from None
     except PCAError:
         raise
-    except (KeyError, TypeError, ValueError, OverflowError, RecursionError, zlib.error) as error:
+    except (
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+        msgspec.MsgspecError,
+        zlib.error,
+    ) as error:
         raise damaged() from error
+
+
+def _newer(how: str) -> PCAError:
+    return PCAError(f"This was saved {how}by a newer PCA Explorer than this one. Upgrade it.")
 
 
 def damaged() -> PCAError:
@@ -151,9 +161,10 @@ class _Body:
             self.limits.check_unpacked(4 * len(self.waiting))  # JSON swells in memory
             self.waiting += self._more(len(self.waiting) // 2 + 1)
         text, _, self.waiting = self.waiting.partition(b"\n")
-        return json.loads(text)
+        return msgspec.json.decode(text)
 
     def matrix(self, rows: int, columns: int) -> Floats:
+        self.limits.check_shape(rows, columns, "The shared table")
         size = numbers.encoded_size(rows, columns)
         if size > len(self.waiting):
             self.waiting += self._more(size - len(self.waiting))
@@ -163,6 +174,16 @@ class _Body:
             raise ValueError("infinite value")
         return values
 
+    def column(self, rows: int) -> Floats:
+        return self.matrix(rows, 1)[:, 0]
+
+    def skip(self) -> None:
+        size = 0
+        while more := self.inflater.decompress(self.inflater.unconsumed_tail, MB):
+            self.limits.check_unpacked(size := size + len(more))
+        self.waiting = b""
+        self.finish()
+
     def finish(self) -> None:
         """Reaching the end is what verifies zlib's checksum."""
         rest = self.inflater.decompress(self.inflater.unconsumed_tail, 1)
@@ -170,42 +191,46 @@ class _Body:
             raise ValueError("wrong length")
 
 
-def _content(header: dict[str, Any], body: _Body, limits: Limits) -> Content:
-    if "table" in header:
-        return _table(from_json(_TableHeader, header["table"]), body, limits)
-    if "analysis" in header:
-        return _analysis(from_json(_AnalysisHeader, header["analysis"]), body, limits)
-    if "recipe" in header:
-        return from_json(Recipe, header["recipe"])
-    if header["example"] not in EXAMPLES:
-        raise ValueError("unknown example")
-    return str(header["example"])
+def _public(header: Header) -> Public | None:
+    if header.recipe is not None:
+        return record(Recipe, header.recipe)
+    if header.example is not None and header.example not in EXAMPLES:
+        raise UnknownError
+    return header.example
 
 
-def _table(header: _TableHeader, body: _Body, limits: Limits) -> Table:
+def _content(header: Header, body: _Body) -> Content:
+    if (public := _public(header)) is not None:
+        return public
+    if header.table:
+        return Extract(_table(header.table, body), steps.restored(header.steps, body.column))
+    if header.analysis:
+        return _analysis(header.analysis, header, body)
+    raise ValueError("no content")
+
+
+def _table(header: StoredTable, body: _Body) -> Table:
     shape = header.rows, len(header.names)
     if not 0 < len(set(header.names)) == shape[1]:
         raise ValueError("no or repeated names")
-    limits.check_shape(*shape, "The shared table")
-    values, steps = body.matrix(*shape), body.matrix(header.rows, 1)
+    values, strides = body.matrix(*shape), body.column(header.rows)
     places = np.cumsum(body.matrix(len(header.words), 3), axis=0)
     if not (
-        ((places >= 0) & (places < (*shape, 2))).all() and ((steps >= 1) & (steps < 1e12)).all()
+        ((places >= 0) & (places < (*shape, 2))).all() and ((strides >= 1) & (strides < 1e12)).all()
     ):
         raise ValueError("cell out of range")
     row, column, mark = places.T.astype(np.int64)
     text = pl.Series(header.words, dtype=pl.String)
     words = pl.DataFrame({"row": row, "column": column, "text": text, "mark": mark > 0})
-    return Table(header.names, values, words, row_numbers=np.cumsum(steps).astype(np.intp))
+    return Table(header.names, values, words, row_numbers=np.cumsum(strides).astype(np.intp))
 
 
-def _analysis(header: _AnalysisHeader, body: _Body, limits: Limits) -> Analysis:
-    count, width = header.components, len(header.features)
-    if header.n_samples < 2 or count != min(header.n_samples, width) or count == 0:
+def _analysis(stored: StoredAnalysis, header: Header, body: _Body) -> Analysis:
+    count, width = stored.components, len(stored.features)
+    if not 2 <= stored.n_samples <= stored.n_rows or not 0 < count == min(stored.n_samples, width):
         raise ValueError("impossible shape")
-    limits.check_shape(count, width, "The saved analysis")
     values, axes, columns = (
-        body.matrix(count, 1)[:, 0],
+        body.column(count),
         body.matrix(count, width),
         body.matrix(width, 3),
     )
@@ -215,7 +240,15 @@ def _analysis(header: _AnalysisHeader, body: _Body, limits: Limits) -> Analysis:
     )
     if not (sound and varying.any() and (np.abs(axes) < 1.001).all() and np.isfinite(mean).all()):
         raise ValueError("impossible values")
+    scaling = header.settings().preparation.scale
     result = Decomposition(
-        values, axes, mean, scale, header.scaled, header.n_samples, varying > 0, header.features
+        values, axes, mean, scale, scaling, stored.n_samples, varying > 0, stored.features
     )
-    return Analysis(result, header.n_rows, dict(header.left_out), tuple(map(Note, header.notes)))
+    return RowlessAnalysis(
+        result,
+        stored.n_rows,
+        dict(stored.left_out),
+        tuple(map(Note, stored.notes)),
+        steps.restored(header.steps, body.column),
+        stored.inputs or stored.features,
+    )

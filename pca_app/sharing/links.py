@@ -8,44 +8,53 @@ from urllib.parse import urlencode, urlsplit
 
 from pca_app.findings import Findings
 from pca_app.sharing.archive import damaged, pack
-from pca_core import PCAError, Preparation, Settings
-from pca_core.settings import Role
+from pca_core import Analysis, Note, PCAError, Preparation, Settings, TableAnalysis
+from pca_core.messages import counted, listed
+from pca_core.settings import options
 
 LONGEST_LINK = 8_000
 
 
-def pack_findings(findings: Findings, settings: Settings, extras: Sequence[str] = ()) -> bytes:
+def pack_findings(findings: Findings, extras: Sequence[str] = ()) -> bytes:
     """The analysed rows and columns and the named `extras`, with every automatic choice fixed.
 
-    The original settings stay behind, because they can name columns that are not shared.
+    Choices that can name what is not shared stay behind. The steps that selected the cells
+    go along, so that the recipient has the whole method.
     """
-    prepared, view = findings.analysis.prepared, findings.view
-    if prepared is None:
+    analysis = findings.analysis
+    if not isinstance(analysis, TableAnalysis):
         return pack_saved(findings)
-    annotations = prepared.annotation_names
-    roles: list[tuple[str, Role]] = [
-        (name, "annotation" if name in annotations else "row label") for name in extras
+    prepared = analysis.prepared
+    choices = {name: prepared.choices[name] for name, o in options().items() if not o.private}
+    for step in analysis.steps:
+        choices |= step.choices_for_extract()
+    roles = [
+        (name, "row label" if name == analysis.label_name else "annotation") for name in extras
     ]
-    preparation = Preparation(
-        scale=prepared.scale,
-        log=settings.preparation.log,
-        missing="drop" if prepared.fill_rank is None else "impute",
-        fill_rank=prepared.fill_rank,
-        keep_codes=True,
-        columns=prepared.features,
-        roles=tuple(roles),
-    )
-    view = replace(view, colour=view.colour if view.colour in extras else "")
+    preparation = Preparation(columns=analysis.inputs, roles=roles, **choices)
+    view = findings.showing(extras).view
     return pack(prepared.extract(extras), Settings(preparation=preparation, view=view))
 
 
 def pack_saved(findings: Findings, with_notes: bool = False) -> bytes:
-    """The fit without its rows. Notes can quote the file, so a link goes without them."""
-    analysis = (
-        findings.analysis if with_notes else replace(findings.analysis, left_out={}, notes=())
-    )
-    preparation = Preparation(scale=analysis.result.scaled)
+    """The fit without its rows. Notes can quote the file, so a link has only the method."""
+    analysis = findings.analysis
+    steps = tuple(filter(None, (step.shared(analysis.inputs) for step in analysis.steps)))
+    analysis = replace(analysis, steps=steps)
+    if not with_notes:
+        notes = tuple(Note(step.method()) for step in steps if step.method())
+        analysis = replace(analysis, left_out={}, notes=notes)
+    preparation = Preparation(scale=analysis.result.scaling)
     return pack(analysis, Settings(preparation=preparation, view=replace(findings.view, colour="")))
+
+
+def contents(analysis: Analysis, extras: Sequence[str]) -> str:
+    """What `pack_findings` gives away."""
+    result, columns = analysis.result, counted(len(analysis.inputs), "analysed column")
+    if not isinstance(analysis, TableAnalysis):
+        return f"the names, means, spreads and axes of the {columns}, and no row"
+    others = f"and {listed(extras, len(extras))}" if extras else "and no label or annotation"
+    return f"the names and every value of the {columns} for {counted(result.n_samples, 'row')}, {others}"
 
 
 def to_text(archive: bytes) -> str:

@@ -5,6 +5,7 @@ hash of the creator's key. So a listing opens no share, and a token deletes none
 """
 
 import hashlib
+import hmac
 import logging
 import os
 import re
@@ -13,7 +14,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import fsspec
@@ -41,6 +42,7 @@ class _Entry:
     path: str
     name: str
     size: int
+    expires: int
 
 
 def _now() -> int:
@@ -59,11 +61,17 @@ class Store:
             self._fs, self._root = fsspec.url_to_fs(url)
         self.is_local = isinstance(self._fs, LocalFileSystem)
 
-    def put(self, archive: bytes) -> Receipt:
-        key = secrets.token_hex(16)
+    def put(self, archive: bytes, secret: str = "") -> Receipt:
+        """With the same `secret`, the same archive is stored once and has one receipt."""
+        key = hmac.new((secret or secrets.token_hex(16)).encode(), archive, "sha256").hexdigest()[
+            :32
+        ]
         receipt = Receipt(_hashed(key), key, _now() + self.days * 86_400)
         with _quota_lock, _reachable():
-            used = sum(entry.size for entry in self.sweep())
+            entries = self.sweep()
+            if same := [entry for entry in entries if entry.name == _hashed(receipt.token)]:
+                return replace(receipt, expires=same[0].expires)
+            used = sum(entry.size for entry in entries)
             if used + len(archive) > self.most_bytes:
                 raise PCAError(
                     f"This server's share store is full: the share needs {len(archive) / MB:.1f} MB, "
@@ -81,6 +89,10 @@ class Store:
             "This share is not here. It has expired or was deleted, or the link is incomplete. "
             "Ask for a new link."
         )
+
+    def holds(self, key: str) -> bool:
+        with _reachable():
+            return self._find(_hashed(key)) is not None
 
     def delete(self, key: str) -> bool:
         """Whether there was such a share."""
@@ -102,7 +114,7 @@ class Store:
                 continue  # not ours
             if int(match[2]) > _now():
                 name = match[1] if match[3] == "share" else ""
-                live.append(_Entry(info["name"], name, info["size"]))
+                live.append(_Entry(info["name"], name, info["size"], int(match[2])))
             else:
                 with suppress(FileNotFoundError):
                     self._fs.rm_file(info["name"])

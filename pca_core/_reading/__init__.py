@@ -16,8 +16,10 @@ from typing import Literal
 import polars as pl
 from python_calamine import CalamineError
 
+from pca_core._reading.choices import Reading
 from pca_core._reading.frames import read_npy, read_parquet
 from pca_core._reading.sheets import sheet_as_csv
+from pca_core._reading.table import Table, stack
 from pca_core._reading.text import (
     Opener,
     TextPart,
@@ -27,11 +29,9 @@ from pca_core._reading.text import (
     text_parts,
 )
 from pca_core._reading.transposing import transposed
-from pca_core._table import Table, stack
-from pca_core._threads import overlapped
+from pca_core._solver.threads import overlapped
 from pca_core.limits import MB, Limits
 from pca_core.messages import Note, PCAError
-from pca_core.settings import Reading
 
 Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy"]
 

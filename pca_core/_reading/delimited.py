@@ -11,7 +11,7 @@ from pca_core._reading.footer import cut_footer
 from pca_core._reading.layout import Layout
 from pca_core._reading.numbers import fill_in, flatten
 from pca_core._reading.screening import BadRowError, screen
-from pca_core._table import Table
+from pca_core._reading.table import Table
 from pca_core._types import Floats, Mask
 from pca_core.messages import PCAError, counted, shortened
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pca_core._reading.choices import SEPARATORS
 from pca_core._reading.numbers import Kind, kind_of
-from pca_core.settings import SEPARATORS
 
 # One line of a wide table can be a single quoted field, far past the default limit.
 csv.field_size_limit(2**31 - 1)

@@ -5,16 +5,18 @@ import math
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from pca_core._reading.choices import Reading
 from pca_core._reading.numbers import fill_in, flatten, guess_decimal
-from pca_core._table import Table, name_columns
-from pca_core._threads import slices
+from pca_core._reading.table import Table, name_columns
+from pca_core._solver.decomposition import is_frame
+from pca_core._solver.threads import slices
 from pca_core.limits import Limits
 from pca_core.messages import PCAError
-from pca_core.settings import Reading
 
 _PART_CELLS = 4_000_000
 
@@ -69,21 +71,61 @@ def read_npy(data: bytes, reading: Reading, limits: Limits) -> Table:
     return fill_in(name_columns([""] * values.shape[1]), values, no_cells, ".", reading)
 
 
+def as_table(data: Any) -> Table:
+    """A Table as it is, or a pandas or Polars frame as the same cells in a file would be read."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return from_frame(data.lazy().collect(), Reading())
+    if not is_frame(data):
+        raise PCAError(
+            f"A {type(data).__name__} is not a table. Give a pandas or Polars frame, or what "
+            "pca_core.read returns for a file; pca_core.fit takes arrays."
+        )
+    # An index with no name that only numbers the rows is no column of the data.
+    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    index = [level for level in index if level.name is not None or level.dtype.kind not in "iu"]
+    names = [*(level.name for level in index), *data.columns]
+    if all(dtype.kind in "iuf" for dtype in set(data.dtypes)):  # at once, since it may be wide
+        columns = pl.DataFrame(
+            data.to_numpy(np.float64, na_value=np.nan), orient="row"
+        ).get_columns()
+    else:
+        columns = [_from_pandas(column) for _, column in data.items()]
+    header = [
+        " ".join(map(str, n)) if isinstance(n, tuple) else "" if n is None else str(n)
+        for n in names
+    ]
+    return _from_columns(header, [*map(_from_pandas, index), *columns], Reading())
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    if column.dtype.kind in "iuf":
+        return pl.Series(column.to_numpy(np.float64, na_value=np.nan))
+    return pl.Series(
+        column.astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String
+    )
+
+
 def from_frame(frame: pl.DataFrame, reading: Reading) -> Table:
     # pandas stores an index with no name under one of its own.
-    header = name_columns([re.sub(r"^__index_level_\d+__$", "", name) for name in frame.columns])
-    columns = frame.get_columns()
+    names = [re.sub(r"^__index_level_\d+__$", "", name) for name in frame.columns]
+    return _from_columns(names, frame.get_columns(), reading)
+
+
+def _from_columns(names: list[str], columns: list[pl.Series], reading: Reading) -> Table:
+    header = name_columns(names)
     opaque = (pl.Binary, pl.Object, pl.Duration)
     strings = [
         j
         for j, column in enumerate(columns)
         if not (column.dtype.is_numeric() or column.dtype.is_nested() or column.dtype in opaque)
     ]
-    values = np.full(frame.shape, np.nan, order="F")
+    values = np.full((max(map(len, columns), default=0), len(columns)), np.nan, order="F")
     for j, column in enumerate(columns):
         if column.dtype.is_numeric():
             values[:, j] = column.cast(pl.Float64).to_numpy()
-    text = frame[:, strings].cast(pl.String)
+    text = pl.DataFrame({str(j): columns[j].cast(pl.String) for j in strings})
     sample = [cell.strip() for column in text.head(100) for cell in column if cell]
     decimal, doubt = (reading.decimal, None) if reading.decimal else guess_decimal(sample, "")
     header = replace(header, notes=header.notes + ((doubt,) if doubt else ()))

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from pca_core._names import Name
 from pca_core._reading.dialect import Record
+from pca_core._reading.names import Name
 from pca_core._reading.numbers import Kind, digits_of, kind_of
 from pca_core._reading.sample import Row, Sample
 

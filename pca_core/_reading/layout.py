@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
+from pca_core._reading.choices import Reading
 from pca_core._reading.dialect import Dialect, Record, guess_dialect, lines_of
 from pca_core._reading.header import find_header, uncommented
 from pca_core._reading.numbers import Kind, guess_decimal, kind_of
 from pca_core._reading.sample import COLUMNS_JUDGED, Row, Sample
-from pca_core._table import Table, name_columns
+from pca_core._reading.table import Table, name_columns
 from pca_core.messages import Note, PCAError, counted, listed, shortened
-from pca_core.settings import Reading
 
 
 @dataclass(frozen=True)

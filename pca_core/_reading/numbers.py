@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from pca_core._table import WORDS, Table
+from pca_core._reading.choices import DecimalMark, Reading
+from pca_core._reading.table import WORDS, Table
 from pca_core._types import Floats
 from pca_core.messages import Note
-from pca_core.settings import DecimalMark, Reading
 
 # These patterns serve both Python, on a sample of lines, and Polars, on whole columns.
 _UNIT = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺%‰]|USD|EUR|GBP|CHF|kr\.?|zł)"

@@ -7,7 +7,7 @@ import polars as pl
 
 from pca_core._reading.footer import TOTAL, left_out_note
 from pca_core._reading.layout import Layout
-from pca_core._table import Table
+from pca_core._reading.table import Table
 from pca_core._types import Mask
 from pca_core.messages import Note, counted
 

@@ -13,12 +13,12 @@ from typing import IO, TypeAlias
 import charset_normalizer
 import numpy as np
 
+from pca_core._reading.choices import SEPARATORS, Reading
 from pca_core._reading.delimited import parse_part
 from pca_core._reading.layout import Layout, find_layout
-from pca_core._table import Table
+from pca_core._reading.table import Table
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
-from pca_core.settings import SEPARATORS, Reading
 
 Opener: TypeAlias = Callable[[], IO[bytes]]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from pca_core._names import Name
-from pca_core._table import WORDS, Table, name_columns
+from pca_core._reading.names import Name
+from pca_core._reading.table import WORDS, Table, name_columns
 from pca_core.messages import Note, PCAError, listed
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition, component_names
+from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import EPS, Floats
 from pca_core.interpret._labels import components, features, samples
 
@@ -95,15 +95,15 @@ def check(result: Decomposition) -> Check:
 
 
 def _reference_input(result: Decomposition) -> Floats:
-    """The rows, standardised if need be without any number of ours."""
+    """The rows, scaled if need be without any number of ours."""
     X: Floats = np.asarray(result.rows(), dtype=np.float64)
-    if not result.scaled:
+    if result.scaling == "none":
         return X
     X = X.copy()
     X -= X[0].copy()
     X -= X.mean(axis=0)
     spread = X.std(axis=0, ddof=1)
-    X /= np.where(spread > 0, spread, 1)
+    X /= np.where(spread > 0, spread if result.scaled else np.sqrt(spread), 1)
     return X
 
 

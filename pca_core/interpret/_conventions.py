@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition
+from pca_core._solver.decomposition import Decomposition
 from pca_core.messages import PCAError
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition, component_names
+from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import Floats
 from pca_core.interpret._labels import components, features, samples
 
@@ -22,6 +22,11 @@ class Route:
     """Assigns `value`, after the set-up lines."""
 
 
+_SCALING = {
+    "standard": "Xc = Xc / Xc.std(axis=0, ddof=1)\n",
+    "pareto": "Xc = Xc / np.sqrt(Xc.std(axis=0, ddof=1))\n",
+    "none": "",
+}
 _PIECES = "pieces = [s[i] * np.outer(U[:, i], Vt[i]) for i in range(k)]\n"
 ROUTES = {
     "Explained variance": (
@@ -105,7 +110,7 @@ def derive(result: Decomposition, k: int) -> Derivation:
     k = min(k, *X.shape, MOST_COMPONENTS)
     setup = (
         f"import numpy as np\n\nn, k = len(X), {k}\nXc = X - X.mean(axis=0)\n"
-        + ("Xc = Xc / Xc.std(axis=0, ddof=1)\n" if result.scaled else "")
+        + _SCALING[result.scaling]
         + "U, s, Vt = np.linalg.svd(Xc, full_matrices=False)"
     )
     known = _run(setup, {"X": X})

@@ -3,7 +3,7 @@
 import pandas as pd
 import polars as pl
 
-from pca_core._decomposition import Decomposition, component_names
+from pca_core._solver.decomposition import Decomposition, component_names
 
 
 def features(result: Decomposition) -> pd.Index:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition, is_frame
-from pca_core._threads import slices
+from pca_core._solver.decomposition import Decomposition, is_frame
+from pca_core._solver.threads import slices
 from pca_core.interpret._labels import features, samples
 from pca_core.messages import PCAError
 

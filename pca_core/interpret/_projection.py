@@ -1,16 +1,15 @@
 """A second table, prepared as the fitted one was."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pca_core._analysis import Analysis
-from pca_core._decomposition import Decomposition
-from pca_core._preparing.codes import blank_out, find_codes
-from pca_core._preparing.profile import Profile
-from pca_core._table import Table
-from pca_core._types import Floats
+from pca_core._pipeline.analysis import Analysis
+from pca_core._pipeline.prepared import cells_of
+from pca_core._reading.frames import as_table
+from pca_core._reading.table import Table
 from pca_core.interpret._labels import features
 from pca_core.messages import Note, PCAError, counted, listed
 
@@ -22,53 +21,35 @@ class Projection:
     notes: tuple[Note, ...]
 
 
-def project(analysis: Analysis, table: Table, keep_codes: bool = False) -> Projection:
-    """Matches columns by name, and treats codes, logarithms and gaps as in the analysis."""
-    prepared, result = analysis.prepared, analysis.result
-    if prepared is None:
-        raise PCAError("New rows cannot be prepared alike: this analysis was streamed or saved.")
+def project(analysis: Analysis, table: Table | Any) -> Projection:
+    """Matches the columns of a table or frame by name, and takes them through the analysis's steps."""
+    table = as_table(table)
     position = {name: j for j, name in enumerate(table.names)}
-    if absent := [name for name in prepared.features if name not in position]:
+    if absent := [name for name in analysis.inputs if name not in position]:
         raise PCAError(
             f"The new table lacks {counted(len(absent), 'analysed column')}: {listed(absent)}."
         )
-    chosen = [position[name] for name in prepared.features]
-    values = table.values[:, chosen]
-    own_codes = find_codes(Profile.of(table), keep_codes).values[:, chosen]
-    blank_out(values, np.vstack([prepared.columns.codes[:, prepared.columns.measured], own_codes]))
-    if prepared.logarithm:
-        values = prepared.logarithm.apply(values)
-
-    gaps, notes = np.isnan(values), []
-    keep = ~(gaps.any(axis=1) if prepared.fill_rank is None else gaps.all(axis=1))
-    if not keep.any():
+    cells = cells_of(
+        table, analysis.inputs, table.values[:, [position[n] for n in analysis.inputs]]
+    )
+    for step in analysis.steps:
+        cells = step.apply_to_new(cells)
+    cells = cells.without_gappy_rows()  # a fit that filled no gap has no way to fill these
+    if len(cells.rows) == 0:
         raise PCAError("No row of the new table has the analysed measurements.")
-    if not keep.all():
-        notes.append(Note(f"Left out {counted(int((~keep).sum()), 'new row')} with gaps."))
-    values = values[keep]
-    if filled := int(gaps[keep].sum()):
-        _fill_from(result, prepared.fill_rank or 0, values)
+
+    notes = []
+    if lost := table.n_rows - len(cells.rows):
+        notes.append(Note(f"Left out {counted(lost, 'new row')} with gaps."))
+    if cells.filled is not None and (filled := int(np.count_nonzero(cells.filled))):
         notes.append(
-            Note(f"Filled {counted(filled, 'cell')} of the new rows from the fitted axes.")
+            Note(f"Filled {counted(filled, 'cell')} of the new rows as the fitted ones were.")
         )
-
-    label = prepared.labels.name
-    named = label in position and prepared.columns.with_role("row label")
-    labels = table.text(position[label]).fill_null("").to_numpy() if named else table.numbering()
-    return Projection(
-        pd.DataFrame(values, pd.Index(labels[keep], name=label), features(result)), tuple(notes)
+    label = analysis.label_name
+    labels = (
+        table.text(position[label]).fill_null("").to_numpy()
+        if label in position
+        else table.numbering()
     )
-
-
-def _fill_from(result: Decomposition, rank: int, values: Floats) -> None:
-    """Replaces each gap with its expected value, given the row's other cells and `rank` axes."""
-    rank = min(rank, result.rank - 1)
-    noise = result.explained_variance[rank:].sum() / (result.n_features - rank)
-    patterns = result.components[:rank].T * np.sqrt(
-        (result.explained_variance[:rank] - noise).clip(0)
-    )
-    for i in np.flatnonzero(np.isnan(values).any(axis=1)):
-        gap = np.isnan(values[i])
-        seen, centred = patterns[~gap], ((values[i] - result.mean) / result.scale)[~gap]
-        factors = np.linalg.solve(seen.T @ seen + noise * np.eye(rank), seen.T @ centred)
-        values[i, gap] = (patterns[gap] @ factors) * result.scale[gap] + result.mean[gap]
+    index = pd.Index(labels[cells.rows], name=label or "Row")
+    return Projection(pd.DataFrame(cells.values, index, features(analysis.result)), tuple(notes))

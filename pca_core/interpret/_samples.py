@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition, component_names
+from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import samples
 

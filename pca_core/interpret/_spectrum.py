@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition
-from pca_core._suggest import gavish_donoho, leading_run
+from pca_core._noise.suggest import gavish_donoho, leading_run
+from pca_core._solver.decomposition import Decomposition
+from pca_core._solver.scaling import POWERS
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import components
 from pca_core.messages import PCAError, percentage, report_progress
@@ -97,9 +98,11 @@ def _refitted(result: Decomposition, groups: list[Ints], weights: Floats, k: int
     totals, counts = weights @ sums, weights @ [len(group) for group in groups]
     drawn = np.tensordot(weights, products, 1)
     drawn -= totals[:, :, None] * (totals / counts[:, None])[:, None, :]
-    if result.scaled:
-        squares = np.einsum("ijj->ij", drawn)
-        norms = np.sqrt(np.where(squares > 1e-9, squares, np.inf))
+    if power := POWERS[result.scaling]:  # each resample is scaled by its own spreads
+        growth = np.einsum("ijj->ij", drawn) / np.where(
+            result.varying, result.column_variance, np.inf
+        )
+        norms = np.where(growth > 1e-9, growth, np.inf) ** (power / 2)
         drawn /= norms[:, :, None] * norms[:, None, :]
     values = np.linalg.eigvalsh(drawn)[:, ::-1]
     return np.asarray(values[:, :k] / np.maximum(values.sum(axis=1, keepdims=True), 1e-300))
@@ -109,12 +112,10 @@ def _linearised(result: Decomposition, groups: list[Ints], weights: Floats, k: i
     """With many columns, each group's first-order effect on the ratios stands in for a refit."""
     axes, ratios = result.components[:k], result.explained_variance_ratio[:k]
     total = result.explained_variance.sum()
-    # A row also raises what the variance is divided by: its columns' spreads, or the total.
-    divisor = (
-        result.explained_variance[:k] * axes.T**2
-        if result.scaled
-        else np.tile(ratios, (axes.shape[1], 1))
-    )
+    # A row also raises what the variance is divided by: its columns' spreads, and the total.
+    power = POWERS[result.scaling]
+    spreads = np.where(result.varying, result.column_variance, np.inf)[:, None]
+    divisor = power * result.explained_variance[:k] * axes.T**2 / spreads + (1 - power) * ratios
     effects = np.empty((len(groups), k))
     for i in range(len(groups)):
         rows = _group_rows(result, groups, i)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._decomposition import Decomposition, component_names
-from pca_core._solver import orient
+from pca_core._solver.decomposition import Decomposition, component_names
+from pca_core._solver.precision import orient
 from pca_core._types import Floats
 from pca_core.interpret._labels import features
 from pca_core.messages import listed

@@ -20,9 +20,7 @@ def test_one_changed_cell_is_other_data():
     values, cache = np.random.default_rng(0).normal(size=(60_000, 10)).round(2), Cache(10**8)
 
     def load():
-        return sources.load(
-            sources.file_source("same.csv", csv_bytes(values)), Settings(), Limits(), cache
-        )
+        return sources.upload("same.csv", csv_bytes(values)).load(Settings(), Limits(), cache)
 
     first = load()
     assert load() is first

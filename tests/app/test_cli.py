@@ -41,6 +41,8 @@ def test_json_has_the_public_fields(fit):
         "features": ["length", "mass", "count"],
         "left_out": {"sample_id": "identifier"},
         "scaled": True,
+        "scaling": "standard",
+        "method": "Variables were centred and scaled to unit variance; variances use the divisor n − 1.",
         "suggested_k": 0,
         "k": 2,
     }

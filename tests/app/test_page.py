@@ -5,6 +5,7 @@ import random
 import re
 import time
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -19,11 +20,11 @@ from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_app.sharing import links
 from pca_app.sharing.archive import pack
-from pca_app.sources import File
 from pca_core import datasets
-from tests.helpers import DATA, ROOT, SMALL, csv_bytes, planted
+from pca_core.settings import Measure, Tab
+from tests.helpers import DATA, ROOT, SMALL, csv_bytes, planted, step_of
 
-TABS = ["Check", "Samples", "Variables", "How many?", "Derivation", "Data"]
+TABS = get_args(Tab)
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_bad_input_keeps_the_last_good_data_and_settings(app):
 def test_a_damaged_link_leaves_the_controls_in_force():
     app = visit({"s": links.to_text(pack("iris", pca_core.Settings()))[:-32]})
     assert "incomplete" in words(app)
-    assert "centred only" in words(set_value(app, "toggle", "scale", False))
+    assert "centred only" in words(set_value(app, "selectbox", "scale", "none"))
 
 
 def test_an_upload_is_still_there_after_a_look_at_an_example(app):
@@ -190,7 +191,7 @@ def test_a_saved_analysis_shows_its_charts_and_says_that_it_has_no_rows(app):
     assert "the rows are not here" in words(app)
     for tab in TABS:
         needs_rows = "needs the rows" in words(change(app, tab=tab))
-        assert needs_rows == (tab != "Variables")
+        assert needs_rows == (tab != "variables")
         assert len(app.get("plotly_chart")) >= 2
 
 
@@ -215,13 +216,11 @@ def awkward_files():
 def expected_headline(choice, k):
     """By scikit-learn, from the source and settings alone: no cache of the page's is involved."""
     source, settings = choice.source, choice.settings
-    if isinstance(source, File):
-        table = pca_core.read(source.data, settings.reading)
-    else:
-        table = datasets.example(source) if isinstance(source, str) else datasets.generate(source)
-    X = pca_core.prepare(table, settings.preparation).matrix
-    if settings.preparation.scale:
-        X = X / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+    X = pca_core.prepare(
+        source.read(settings.reading, pca_core.Limits()), settings.preparation
+    ).matrix
+    power = {"standard": 1, "pareto": 0.5, "none": 0}[settings.preparation.scale]
+    X = X / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1) ** power
     return min(X.shape), 100 * PCA(svd_solver="full").fit(X).explained_variance_ratio_[:k].sum()
 
 
@@ -232,18 +231,20 @@ def assert_controls_show_what_is_in_force(app):
     prepared = page.analysis.prepared
     reading = choice.settings.reading if now.rejected else prepared.table.guesses
     in_force = {
-        **vars(choice.settings.preparation),
+        **choice.settings.preparation,
         **vars(reading or choice.settings.reading),
         **vars(page.findings.view),
         **{
             f"recipe-{name}": value
-            for name, value in getattr(choice.source, "__dict__", {}).items()
+            for name, value in getattr(choice.source.public, "__dict__", {}).items()
         },
         "transpose": choice.settings.reading.transpose,
-        "fill_rank": prepared.fill_rank,
+        "fill_rank": getattr(
+            step_of(page.analysis, "fill"), "rank", choice.settings.get("fill_rank")
+        ),
         "z": page.findings.view.z or 0,
         "flipped": list(page.findings.view.flipped),
-        "example": choice.source,
+        "example": choice.source.public,
         "mode": now.mode,
     }
     controls = [*app.toggle, *app.selectbox, *app.multiselect, *app.button_group, *app.number_input]
@@ -256,8 +257,8 @@ def assert_controls_show_what_is_in_force(app):
             assert proto.default == (control.index or 0), control.key
         else:
             assert list(proto.default) == list(control.indices), control.key
-    assert ("standardised" in words(app).partition("pca-facts")[2][:80]) == now.shown.settings.get(
-        "scale"
+    assert ("standardised" in words(app).partition("pca-facts")[2][:80]) == (
+        now.shown.settings.get("scale") == "standard"
     )
 
 
@@ -288,12 +289,19 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
                 "example": list(datasets.EXAMPLES),
                 "x": [1],
                 "y": [1],
-                "measure": widget.options,
+                "measure": get_args(Measure),
+                "scale": ["standard", "pareto", "none"],
             }
             if name_of(widget) in choose:
                 widget.set_value(rng.choice(choose[name_of(widget)]))
         elif widget.type == "button_group":
-            widget.set_value(rng.choice(widget.options))
+            widget.set_value(
+                rng.choice(
+                    widget.options
+                    if name_of(widget) == "mode"
+                    else ["scores", "outliers", "losses", "new_rows"]
+                )
+            )
         elif widget.type == "number_input":
             widget.set_value(max(int(widget.min), rng.choice([1, 2, 3, 40])))
         else:
@@ -304,7 +312,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
         lambda: upload(app, rng.choice(files)),
         lambda: change(app, tab=rng.choice(TABS)),
         lambda: change(
-            app, tab="Samples", samples_view=rng.choice(["Scores", "Outliers", "What k loses"])
+            app, tab="samples", samples_view=rng.choice(["scores", "outliers", "losses"])
         ),
         lambda: change(
             app,

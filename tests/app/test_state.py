@@ -23,11 +23,12 @@ from pca_app.page.actions import (
     apply,
 )
 from pca_app.page.state import Choice, State
-from pca_app.sources import file_source
+from pca_app.sources import Example, upload
 from pca_core import Settings
 from tests.helpers import ROOT
 
-FILE, OTHER = file_source("a.csv", b"a"), file_source("b.csv", b"b")
+FILE, OTHER = upload("a.csv", b"a"), upload("b.csv", b"b")
+IRIS = Example("iris")
 WINE = State().shown.table
 
 
@@ -40,7 +41,7 @@ def after(*actions, state=State()):  # noqa: B008
 
 @pytest.mark.parametrize("late", [Loaded(Choice.of(FILE).key), Refused(Choice.of(FILE).key, "no")])
 @pytest.mark.parametrize(
-    "moving_on", [Switch("Example"), Switch("Generate"), Open("iris"), Open(OTHER)]
+    "moving_on", [Switch("Example"), Switch("Generate"), Open(IRIS), Open(OTHER)]
 )
 def test_a_late_result_changes_nothing(moving_on, late):
     for state in (after(Open(FILE), moving_on), after(Open(FILE), moving_on, ...)):
@@ -68,9 +69,9 @@ def test_a_repeated_action_changes_nothing_more(action):
     "action", [LeaveOut(WINE, 17), Change(WINE, {"k": 9}), Regenerate("rows", 9)]
 )
 def test_an_action_for_other_data_changes_nothing(action):
-    iris = after(Open("iris"), ...)
+    iris = after(Open(IRIS), ...)
     assert apply(iris, action) == iris
-    assert after(Open("iris"), action, ...).shown == iris.shown
+    assert after(Open(IRIS), action, ...).shown == iris.shown
 
 
 def test_changes_made_during_a_load_all_count():
@@ -81,11 +82,11 @@ def test_changes_made_during_a_load_all_count():
 
 
 def test_the_open_tab_survives_other_data_but_yields_to_a_link():
-    start = after(Change(WINE, {"tab": "Data", "k": 9}))
-    for action in (Open("iris"), Open(FILE), Switch("Generate")):
+    start = after(Change(WINE, {"tab": "data", "k": 9}))
+    for action in (Open(IRIS), Open(FILE), Switch("Generate")):
         view = after(action, ..., state=start).shown.settings.view
-        assert (view.tab, view.k) == ("Data", None)
-    assert after(Open("iris", Settings()), ..., state=start).shown.settings.view.tab == "Check"
+        assert (view.tab, view.k) == ("data", None)
+    assert after(Open(IRIS, Settings()), ..., state=start).shown.settings.view.tab == "check"
 
 
 def test_a_file_left_during_its_load_is_there_on_return():
@@ -98,8 +99,8 @@ def test_a_reload_resumes_a_file_only_at_its_own_address_and_not_past_a_dead_lin
     earlier = after(Open(FILE), ..., Edit({"scale": False}), ...)
     assert after(Resume(earlier, same_address=True)) == earlier
     assert after(Tell("deleted"), Resume(earlier, same_address=True)).shown == State().shown
-    elsewhere = after(Open("iris"), ..., Resume(earlier, same_address=False))
-    assert elsewhere.shown.source == "iris"
+    elsewhere = after(Open(IRIS), ..., Resume(earlier, same_address=False))
+    assert elsewhere.shown.source == IRIS
     assert after(Switch("Upload"), ..., state=elsewhere).shown == earlier.shown
 
 

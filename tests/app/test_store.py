@@ -88,3 +88,11 @@ def test_a_failed_write_leaves_earlier_shares_whole(tmp_path, monkeypatch, handl
     monkeypatch.setattr("pca_app.sharing.store._now", lambda: int(time.time()) + 7200)
     assert store.get(earlier.token) == b"earlier"
     assert sorted(file.suffix for file in tmp_path.iterdir()) == [".share", ".txt"]
+
+
+def test_the_same_share_from_the_same_creator_is_stored_once(tmp_path):
+    store = Store(str(tmp_path / "shares"), 1000, 30)
+    assert (
+        store.put(b"table", "mine") == store.put(b"table", "mine") != store.put(b"table", "theirs")
+    )
+    assert len(store.sweep()) == 2

@@ -44,15 +44,15 @@ def file_field(page):
 def test_a_cold_server_on_a_slow_line_shows_the_settings_in_force(browser, cold_server):
     with Line(cold_server, mbit=1.6, delay=0.15) as line:
         page = open_page(browser, line.url)
-        scale = page.get_by_label("Standardise columns", exact=True)
+        scale = page.locator("[class*=st-key-scale--] input")
         expect(scale).to_be_attached(timeout=120_000)
-        assert scale.is_checked()
+        assert scale.input_value() == "Standardise"
         choose_source(page, "Upload")  # while the charts' script is still on its way
         expect(file_field(page)).to_be_attached(timeout=120_000)
         settle(page)
         expect(headline(page)).to_have_text(WINE)
         expect(facts(page)).to_contain_text("standardised")
-        assert scale.is_checked()
+        assert scale.input_value() == "Standardise"
         assert len(traces(page, "scree")[0]["x"]) == 3
 
 
@@ -109,7 +109,8 @@ def test_gestures_that_reach_the_server_together_all_count(browser, cold_server)
         page.get_by_text("Take logarithms").click()
         page.get_by_role("slider").press("End")
         page.get_by_role("tab", name="Variables").click()
-        page.get_by_text("Standardise columns").click()
+        page.locator("[class*=st-key-scale--] input").click()
+        page.get_by_role("option", name="Centre only").click()
     heard(page, 13)
     expect(facts(page)).to_contain_text("log-transformed and centred only")
     expect(page.get_by_text("Varimax")).to_be_visible()
@@ -146,7 +147,7 @@ def test_a_reload_keeps_an_upload_or_says_that_it_is_gone(browser):
     with Server() as server:
         page = opened(browser, server)
         upload(page, SMALL / "clean.csv")
-        page.get_by_text("Standardise columns").click()
+        select(page, "scale", "Centre only")
         open_tab(page, "Variables")
         press_slider(page, "End")
         heard(page, 3)
@@ -168,9 +169,9 @@ def test_a_reload_keeps_an_upload_or_says_that_it_is_gone(browser):
 
 def test_a_recipients_changes_survive_a_reload(browser, server):
     table = pca_core.read(SMALL / "clean.csv")
-    link = links.inline_link(server.url, pack(table, Settings().changed(k=1)))
+    link = links.inline_link(server.url, pack(pca_core.Extract(table), Settings().changed(k=1)))
     settle(page := open_page(browser, link))
-    page.get_by_text("Standardise columns").click()
+    select(page, "scale", "Centre only")
     press_slider(page)
     heard(page, 2)
     page.reload()

@@ -17,7 +17,7 @@ from tests.browser.driving import (
     traces,
     upload,
 )
-from tests.helpers import csv_bytes, planted
+from tests.helpers import SMALL, csv_bytes, planted
 
 
 def on_show(page):
@@ -33,7 +33,7 @@ def on_show(page):
 
 
 def arrange(page):
-    page.get_by_text("Standardise columns").click()
+    select(page, "scale", "Centre only")
     settle(page)
     press_slider(page)
     open_tab(page, "Samples")
@@ -92,3 +92,42 @@ def test_the_address_bar_of_generated_data_is_a_link(browser, server):
     click(page, "Copy")
     assert page.evaluate("navigator.clipboard.readText()") == page.url
     assert on_show(open_page(browser, page.url)) == sent
+
+
+def test_each_card_tells_of_its_own_link(browser, tmp_path):
+    with Server(PCA_EXPLORER_STORE=(store := tmp_path / "store")) as server:
+        page = open_page(browser, server.url, height=1000)
+        upload(page, SMALL / "id_column.csv")
+        click(page, "Share")
+        select(page, "link-extras", "sample_id")
+        page.get_by_text("Also include").click()  # closes the list
+        click(page, "Create link")
+        menu = page.get_by_test_id("stPopoverBody")
+        expect(menu).to_contain_text(
+            "It holds the names and every value of the 3 analysed columns for 8 rows, "
+            "and “sample_id”. It never expires"
+        )
+        assert "delete" not in menu.inner_text().lower()
+
+        menu.get_by_role("button", name="Clear all").click()
+        expect(menu).to_contain_text(
+            "will see the names and every value of the 3 analysed columns for 8 rows, and no label"
+        )
+        expect(menu.get_by_text("Link to send")).to_have_count(0)
+
+        menu.get_by_text("Stored on the server").click()
+        settle(page)
+        page.get_by_role("button", name="Create link").dblclick()
+        expect(menu).to_contain_text("Save this second link")
+        first = menu.get_by_test_id("stCode").first.inner_text()
+        click(page, "Delete…")
+        assert len(list(store.iterdir())) == 1
+        click(page, "Delete the share")
+        expect(menu).to_contain_text("The share was deleted")
+        assert list(store.iterdir()) == []
+
+        page.keyboard.press("Escape")
+        settle(page)
+        click(page, "Share")
+        click(page, "Create link")
+        assert menu.get_by_test_id("stCode").first.inner_text() != first

@@ -41,7 +41,7 @@ def test_variables(case):
 def test_samples(case):
     analysis, r = case
     result, prepared = analysis.result, analysis.prepared
-    groups = prepared.annotation(prepared.annotation_names[0]).to_pandas().to_frame()
+    groups = prepared.annotation(analysis.annotation_names[0]).to_pandas().to_frame()
     shares = interpret.associations(interpret.scores(result, 3), groups)
     assert_allclose(shares[["PC1", "PC2", "PC3"]].iloc[0], r["eta2"], atol=1e-6)
     assert_allclose(interpret.sample_cos2(result, 3)[:5], r["sample_cos2"], atol=1e-6)

@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pca_core
 from pca_core import PCAError, Preparation, interpret
-from tests.helpers import analysed, csv_bytes, notes_of, planted, table_of
+from tests.helpers import analysed, csv_bytes, notes_of, planted, step_of, table_of
 
 N = 60
 RNG = np.random.default_rng(0)
@@ -150,7 +151,7 @@ def test_auto_drops_up_to_a_tenth_of_the_rows_and_fills_beyond():
     def with_gaps(count, **changes):
         data = with_column("level", np.where(np.arange(N) < count, np.nan, BASE["p"] * 2))
         prepared = analysed(data, **changes).prepared
-        return len(prepared.rows), prepared.filled_cells
+        return len(prepared.rows), getattr(step_of(prepared, "fill"), "cells", 0)
 
     assert with_gaps(6) == (54, 0)
     assert with_gaps(7) == (60, 7)
@@ -165,7 +166,7 @@ def test_cross_validation_finds_the_rank_and_the_fill_beats_the_mean(strengths):
     truth = planted(rng, 300, 15, strengths)
     gaps = rng.random(truth.shape) < 0.15
     prepared = pca_core.prepare(table_of(np.where(gaps, np.nan, truth)))
-    assert prepared.fill_rank == len(strengths)
+    assert step_of(prepared, "fill").rank == len(strengths)
     assert_array_equal(prepared.matrix[~gaps], truth[~gaps])
     assert np.std((prepared.matrix - truth)[gaps]) < 1.3
 
@@ -187,7 +188,7 @@ def test_logarithms_deal_with_zeros_and_negatives_openly():
 
 def test_logarithms_are_not_claimed_when_none_could_be_taken():
     found = analysed("a,b\n-1,2\n3,-7\n5,3\n", log=True)
-    assert found.prepared.logarithm is None
+    assert not step_of(found, "log").adjective()
     assert "No logarithms were taken" in notes_of(found)
 
 
@@ -209,6 +210,63 @@ def test_a_second_table_gets_the_same_preparation():
     rows = interpret.project(first, second).rows
     assert list(rows.index[:2]) == ["n0", "n1"]
     assert_array_equal(rows[10:], first.prepared.matrix[10:20])
-    assert_allclose(rows[:10], first.prepared.matrix[:10], atol=0.1)
+    assert_allclose(rows[:10], first.prepared.matrix[:10], atol=1e-4)
     with pytest.raises(PCAError, match="lacks 1 analysed column: “t”"):
         interpret.project(first, pca_core.read(csv_bytes(BASE)))
+
+
+def test_pareto_divides_by_the_root_of_the_standard_deviation():
+    for shape in ((40, 5), (5, 40)):
+        X = np.random.default_rng(0).normal(size=shape) * np.geomspace(1, 100, shape[1])
+        expected = np.linalg.svd((X - X.mean(axis=0)) / np.sqrt(X.std(axis=0, ddof=1)))[1]
+        result = pca_core.fit(X, scale="pareto")
+        assert_allclose(result.singular_values, expected, atol=1e-9)
+        assert_allclose(result.inverse_transform(result.transform(X)), X, atol=1e-9)
+        assert interpret.derive(result, 3).s == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"scale": "paretto"},
+        {"scale": None},
+        {"missing": "dorp"},
+        {"log": "no"},
+        {"fill_rank": -1},
+        {"fill_rank": 1.5},
+        {"dropped_rows": 3},
+        {"roles": [("p", "ignored")]},
+        {"scael": True},
+        {"decimal": ";"},
+        {"k": 0},
+    ],
+    ids=str,
+)
+def test_a_value_that_is_not_allowed_is_refused(wrong):
+    with pytest.raises(PCAError):
+        pca_core.Settings().changed(**wrong)
+    if "scale" in wrong:
+        with pytest.raises(PCAError, match="pareto"):
+            pca_core.fit(BASE, **wrong)
+
+
+@pytest.mark.parametrize("library", ["pandas", "pandas with an index", "Polars"])
+def test_a_frame_gets_the_roles_and_notes_of_its_file(library):
+    frame = BASE.assign(
+        **{name: NOT_MEASUREMENTS[name] for name in ("PatientID", "Class", "when", "fixed")},
+        coded=np.where(np.arange(N) < 3, -999, BASE["p"] ** 2).round(2),
+        stray=["?", *BASE["q"][1:].mul(BASE["r"][1:]).round(1).astype(str)],
+        site=pd.Categorical(np.resize(["x", "y", None], N)),
+    )
+    frame.insert(0, "name", [f"n{i}" for i in range(N)])
+    before, expected = frame.copy(), analysed(csv_bytes(frame))
+    given = {
+        "pandas": frame,
+        "pandas with an index": frame.set_index("name"),
+        "Polars": pl.from_pandas(frame),
+    }
+    found = pca_core.analyse(given[library])
+    assert (found.left_out, found.notes) == (expected.left_out, expected.notes)
+    assert_array_equal(found.prepared.matrix, expected.prepared.matrix)
+    assert found.prepared.labels.to_list() == expected.prepared.labels.to_list()
+    assert frame.equals(before)

@@ -5,7 +5,7 @@ import pytest
 
 import pca_core
 from pca_core import Preparation, datasets, interpret
-from pca_core._noise import gaussian_line, shuffled_line
+from pca_core._noise.lines import gaussian_line, shuffled_line
 from tests.helpers import planted, table_of
 
 SHAPES = [(300, 20), (2000, 40), (60, 400)]
@@ -91,7 +91,7 @@ def test_shortcuts_give_the_line_that_brute_force_gives(shape):
 
 
 def test_shuffling_a_sample_of_rows_gives_the_line_of_all_of_them(monkeypatch):
-    monkeypatch.setattr("pca_core._noise._SHUFFLED_CELLS", 10_000)
+    monkeypatch.setattr("pca_core._noise.lines._SHUFFLED_CELLS", 10_000)
     line = shuffled_line(np.random.default_rng(0).lognormal(size=(5000, 10)), None)
     assert 0.9 <= (brute_force(5000, 10, 200, "lognormal")[:, 0] < line[0]).mean() <= 1
     assert line[0] < 1.15

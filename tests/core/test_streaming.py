@@ -51,8 +51,8 @@ def messy():
 
 
 def assert_same(streamed, in_memory, rtol=1e-9):
-    assert streamed.prepared is None
-    assert in_memory.prepared is not None
+    assert isinstance(streamed, pca_core.RowlessAnalysis)
+    assert isinstance(in_memory, pca_core.TableAnalysis)
     for name in ("features", "left_out", "n_rows"):
         assert getattr(streamed, name) == getattr(in_memory, name)
     assert streamed.result.n_samples == in_memory.result.n_samples
@@ -99,7 +99,7 @@ def test_small_eigenvalues_survive_streaming(tmp_path):
     ("changes", "message"),
     [
         ({"transpose": True}, "Transposing"),
-        ({"log": True}, "logarithms"),
+        ({"dropped_rows": (3,)}, "single rows"),
         ({"missing": "impute"}, "Filling"),
     ],
 )
@@ -112,12 +112,10 @@ def test_what_cannot_be_streamed_is_refused(tmp_path, messy, changes, message):
 def test_a_large_file_that_needs_memory_gets_it_while_within_the_limits(
     tmp_path, messy, monkeypatch
 ):
-    monkeypatch.setattr("pca_core._files.STREAM_ABOVE", 0)
+    monkeypatch.setattr("pca_core._pipeline.files.STREAM_ABOVE", 0)
     (path := tmp_path / "t.csv").write_bytes(csv_bytes(messy))
-    assert pca_core.analyse_files([path]).prepared is None
-    assert pca_core.analyse_files(
-        [path], Settings().changed(missing="impute")
-    ).prepared.filled_cells
+    assert isinstance(pca_core.analyse_files([path]), pca_core.RowlessAnalysis)
+    assert pca_core.analyse_files([path], Settings().changed(missing="impute")).result.filled.any()
 
 
 @pytest.fixture

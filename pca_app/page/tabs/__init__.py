@@ -7,19 +7,20 @@ from pca_app.page.run import Run
 from pca_app.page.waiting import working
 from pca_core import PCAError
 
-_MODULES = {
-    "Check": "check",
-    "Samples": "samples",
-    "Variables": "variables",
-    "How many?": "how_many",
-    "Derivation": "derivation",
-    "Data": "data",
+# Each has a module of its name.
+_TITLES = {
+    "check": "Check",
+    "samples": "Samples",
+    "variables": "Variables",
+    "how_many": "How many?",
+    "derivation": "Derivation",
+    "data": "Data",
 }
 
 
 def draw(run: Run) -> None:
-    with controls.tabs(*run.setting("tab"), list(_MODULES)), working("Working"):
+    with controls.tabs(*run.setting("tab"), _TITLES), working("Working"):
         try:
-            import_module(f"{__name__}.{_MODULES[run.findings.view.tab]}").draw(run)
+            import_module(f"{__name__}.{run.findings.view.tab}").draw(run)
         except PCAError as error:
             text.show(str(error))

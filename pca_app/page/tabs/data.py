@@ -6,7 +6,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from pca_app.page import controls, text
+from pca_app.page import text
 from pca_app.page.actions import AssignRoles
 from pca_app.page.pieces import note_row
 from pca_app.page.run import Run
@@ -19,8 +19,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _LISTED = 100, 40, 200
 
 
 def draw(run: Run) -> None:
-    findings = run.findings
-    analysis, prepared = findings.analysis, findings.analysis.prepared
+    analysis = run.analysis
     left, right = st.columns([5, 4], gap="large")
     with left, st.container(gap=None):
         text.show("Decisions", "strong")
@@ -28,19 +27,7 @@ def draw(run: Run) -> None:
             note_row(run, note, f"note-{index}")
         if not analysis.notes:
             text.quiet("None: every row and column is analysed as it stands.")
-    if prepared is None:
-        analysis.result.rows()
-        return
-    with left:
-        if prepared.fill_rank is not None:
-            controls.number(
-                "Rank of the fill",
-                "fill_rank",
-                prepared.fill_rank,
-                lambda rank: run.change(fill_rank=rank),
-                0,
-                width=160,
-            )
+    prepared = analysis.with_rows().prepared
     with right:
         _roles(run, prepared)
     table = prepared.table

@@ -10,6 +10,11 @@ from pca_core import interpret
 from pca_core.interpret import Derivation
 
 _FEWEST, _MOST = 5, 10
+_DIVIDING = {
+    "standard": ", and divide by its standard deviation",
+    "pareto": ", and divide by the root of its standard deviation",
+    "none": "",
+}
 _WHY = {
     "Explained variance": (
         "A component's scores are the rows' positions along its axis. They average zero, and their "
@@ -41,7 +46,7 @@ def draw(run: Run) -> None:
             f"This table is large, so the steps use {rows:,} of its rows and {columns:,} of its "
             "columns. Their numbers differ from those of the whole table above."
         )
-    _decomposition(found, findings.result.scaled)
+    _decomposition(found, findings.result.scaling)
     for step, quantity in enumerate(found.values, 3):
         left, right = st.columns([2, 3], gap="large")
         with left:
@@ -64,12 +69,13 @@ def draw(run: Run) -> None:
                 code.code(route.code, wrap_lines=True)
 
 
-def _decomposition(found: Derivation, scaled: bool) -> None:
+def _decomposition(found: Derivation, scaling: str) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         text.show("1  Centre the table", "strong")
-        scaling = ", and divide by its standard deviation" if scaled else ""
-        text.show(f"Subtract each column's mean{scaling}. This is the centred matrix, Xc.")
+        text.show(
+            f"Subtract each column's mean{_DIVIDING[scaling]}. This is the centred matrix, Xc."
+        )
         st.code(found.setup, wrap_lines=True)
     with right:
         tables.show(found.centred.iloc[:200, :30], digits=4, rows=_FEWEST)

@@ -38,9 +38,7 @@ def draw(run: Run) -> None:
 
     def project() -> interpret.Projection:
         table = pca_core.read(file.data, reading, run.host.config.limits)
-        found = interpret.project(
-            findings.analysis, table, run.state.shown.settings.preparation.keep_codes
-        )
+        found = interpret.project(findings.analysis, table)
         return replace(
             found, notes=(*(note for note in table.notes if note.prominent), *found.notes)
         )

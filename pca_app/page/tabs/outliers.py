@@ -28,10 +28,9 @@ def tally(found: Outliers, rows: str = "row") -> None:
 
 def draw(run: Run) -> None:
     findings = run.findings
-    result, prepared = findings.analysis.result, findings.analysis.prepared
+    result, prepared = findings.analysis.result, findings.analysis.with_rows().prepared
     k = min(findings.k, result.rank)
     found = run.cached(("outliers", k), lambda: interpret.outliers(result, k))
-    assert prepared is not None
     left, right = st.columns([5, 4], gap="large")
     with left:
         tally(found)

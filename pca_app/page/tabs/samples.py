@@ -1,7 +1,5 @@
 """The Samples tab: scores, and the way to the other views of the rows."""
 
-from typing import get_args
-
 import pandas as pd
 import streamlit as st
 
@@ -12,7 +10,6 @@ from pca_app.page.pieces import chart, component_picker, components
 from pca_app.page.run import Run
 from pca_app.page.tabs import losses, new_rows, outliers
 from pca_core import Prepared, interpret
-from pca_core.settings import SamplesView
 
 _ASSOCIATED = 5
 
@@ -20,21 +17,21 @@ _ASSOCIATED = 5
 def draw(run: Run) -> None:
     findings = run.findings
     views = {
-        "Scores": _scores,
-        "Outliers": outliers.draw,
-        "What k loses": losses.draw,
-        "New rows": new_rows.draw,
+        "scores": ("Scores", _scores),
+        "outliers": ("Outliers", outliers.draw),
+        "losses": ("What k loses", losses.draw),
+        "new_rows": ("New rows", new_rows.draw),
     }
-    controls.segments("View", *run.setting("samples_view"), get_args(SamplesView))
-    views[findings.view.samples_view](run)
+    controls.segments(
+        "View", *run.setting("samples_view"), {view: title for view, (title, _) in views.items()}
+    )
+    views[findings.view.samples_view][1](run)
 
 
 def _scores(run: Run) -> None:
     findings = run.findings
-    findings.result.rows()
-    view, prepared = findings.view, findings.analysis.prepared
-    assert prepared is not None
-    annotations = prepared.annotation_names
+    view, prepared = findings.view, findings.analysis.with_rows().prepared
+    annotations = findings.analysis.annotation_names
     with st.container(horizontal=True, vertical_alignment="bottom"):
         component_picker(run, "Across", "x")
         component_picker(run, "Up", "y")
@@ -71,7 +68,7 @@ def _options(run: Run) -> None:
 
 def _associate(findings: Findings, prepared: Prepared) -> pd.DataFrame:
     result = findings.analysis.result
-    names = prepared.annotation_names[: variables.MOST_COLUMNS]
+    names = findings.analysis.annotation_names[: variables.MOST_COLUMNS]
     annotations = pd.DataFrame({name: prepared.annotation(name).to_pandas() for name in names})
     return interpret.associations(
         interpret.scores(result, min(_ASSOCIATED, result.rank)).reset_index(drop=True), annotations

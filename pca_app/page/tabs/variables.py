@@ -10,18 +10,30 @@ from pca_core import interpret
 
 _MOST_ROTATED = 50
 _MEASURES = {
-    "Loadings": (
+    "loadings": (
+        "Loadings",
         interpret.loadings,
         ".2f",
         "Axes × √λ: how far a column moves with the component.",
     ),
-    "Axes": (interpret.axes, ".2f", "The unit-length directions: each column's weight in a score."),
-    "Contributions": (
+    "axes": (
+        "Axes",
+        interpret.axes,
+        ".2f",
+        "The unit-length directions: each column's weight in a score.",
+    ),
+    "contributions": (
+        "Contributions",
         interpret.contributions,
         ".1f",
         "The percentage of a component that each column makes.",
     ),
-    "cos²": (interpret.cos2, ".2f", "The share of a column's variance that a component shows."),
+    "cos2": (
+        "cos²",
+        interpret.cos2,
+        ".2f",
+        "The share of a column's variance that a component shows.",
+    ),
 }
 
 
@@ -42,7 +54,7 @@ def draw(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         with st.container(horizontal=True, vertical_alignment="center"):
-            options = {name: name for name in _MEASURES}
+            options = {name: title for name, (title, *_) in _MEASURES.items()}
             controls.menu("Show", *run.setting("measure"), options, label_visibility="collapsed")
             controls.toggle(
                 "Varimax",
@@ -51,8 +63,7 @@ def draw(run: Run) -> None:
                 help="Rotates the kept loadings (50 at most) so that each has a few large entries. "
                 "The scree plot and the scores do not change.",
             )
-        name = view.measure
-        measure, number_format, about = _MEASURES[name]
+        name, measure, number_format, about = _MEASURES[view.measure]
         table = loadings if name == "Loadings" else measure(result, count)
         if name == "Loadings" and not result.scaled:
             number_format = ".3g"

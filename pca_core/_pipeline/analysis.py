@@ -1,0 +1,85 @@
+"""A fit, together with the account of how its data was chosen and prepared."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from pca_core._pipeline.prepared import Prepared
+from pca_core._roles.roles import Verdict
+from pca_core._solver.decomposition import Decomposition, no_rows
+from pca_core._steps.step import Step
+from pca_core.messages import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    result: Decomposition
+    n_rows: int
+    """How many rows were read."""
+    left_out: dict[str, str]
+    """The reason for each column that was not analysed."""
+    notes: tuple[Note, ...]
+    steps: tuple[Step, ...]
+    """All that was done to the measurements, in order."""
+    inputs: tuple[str, ...] = field(repr=False)
+    """The columns that the steps need of any new rows."""
+
+    @property
+    def features(self) -> list[str]:
+        return [str(name) for name in self.result.feature_names or ()]
+
+    @property
+    def method(self) -> str:
+        """The preparation, in sentences for a paper."""
+        return " ".join(filter(None, (step.method() for step in self.steps)))
+
+    @property
+    def label_name(self) -> str | None:
+        """The column that names the rows."""
+        return None
+
+    @property
+    def annotation_names(self) -> list[str]:
+        return []
+
+    def with_rows(self) -> "TableAnalysis":
+        """Itself, or an error that says why there are no rows."""
+        raise no_rows()
+
+    def showing(self, names: Collection[str]) -> "Analysis":
+        """With no row labels or annotations but these."""
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class RowlessAnalysis(Analysis):
+    """One that was streamed, or saved and opened again."""
+
+
+@dataclass(frozen=True, eq=False)
+class TableAnalysis(Analysis):
+    """One whose table is in memory."""
+
+    prepared: Prepared = field(repr=False)
+
+    @property
+    def label_name(self) -> str | None:
+        return next(iter(self.prepared.columns.named("row label")), None)
+
+    @property
+    def annotation_names(self) -> list[str]:
+        return self.prepared.columns.named("annotation")
+
+    def with_rows(self) -> "TableAnalysis":
+        return self
+
+    def showing(self, names: Collection[str]) -> "TableAnalysis":
+        columns = self.prepared.columns
+        hidden: dict[int, Verdict] = {
+            j: ("left out", reason)
+            for j, (_, reason) in columns.others.items()
+            if columns.names[j] not in names
+        }
+        prepared = replace(self.prepared, columns=replace(columns, others=columns.others | hidden))
+        return replace(
+            self, prepared=prepared, result=replace(self.result, sample_names=prepared.labels)
+        )

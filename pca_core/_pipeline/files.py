@@ -1,0 +1,67 @@
+"""The analysis of files on disk: in memory, or streamed when they are large."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from pca_core._pipeline.analysis import Analysis
+from pca_core._pipeline.memory import analyse
+from pca_core._pipeline.streaming import stream
+from pca_core._reading import read, readable
+from pca_core._reading.table import Table, stack
+from pca_core.limits import MB, Limits, NotStreamableError, TooLargeError
+from pca_core.settings import Settings
+
+STREAM_ABOVE = 200 * MB
+
+
+def analyse_files(
+    files: Sequence[str | PathLike[str]] | str | PathLike[str],
+    settings: Settings | None = None,
+    limits: Limits | None = None,
+    *,
+    keep_rows: bool = False,
+    on_cluster: bool = False,
+) -> Analysis:
+    """The rows of all the files as one table.
+
+    Large files are streamed unless the choices, or `keep_rows`, need them in memory and they are
+    within the limits. `on_cluster` streams on Dask's current scheduler.
+    """
+    files = [files] if isinstance(files, str | PathLike) else files
+    paths, settings, limits = (
+        [Path(file) for file in files],
+        settings or Settings(),
+        limits or Limits(),
+    )
+    if on_cluster:
+        return stream(paths, settings, on_cluster=True)
+    refusal = None
+    if not keep_rows and sum(map(_size, paths)) > STREAM_ABOVE:
+        try:
+            return stream(paths, settings)
+        except NotStreamableError as error:
+            refusal = error.with_traceback(None)
+    try:
+        return analyse(_read_all(paths, settings, limits), settings.preparation)
+    except TooLargeError as error:
+        too_large = error.cause
+    try:
+        if refusal:
+            raise refusal
+        return stream(paths, settings)
+    except NotStreamableError as error:
+        raise NotStreamableError(f"{too_large} {error}") from None
+
+
+def _size(path: Path) -> int:
+    with readable(path):
+        return path.stat().st_size
+
+
+def _read_all(paths: Sequence[Path], settings: Settings, limits: Limits) -> Table:
+    tables = []
+    for path in paths:
+        tables.append(read(path, settings.reading, limits))
+        limits.check_shape(sum(table.n_rows for table in tables), len(tables[0].names))
+    return stack(tables, sum(table.n_rows for table in tables))

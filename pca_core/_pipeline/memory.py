@@ -1,0 +1,71 @@
+"""From a table in memory to its analysis."""
+
+from typing import Any
+
+from pca_core._pipeline.analysis import TableAnalysis
+from pca_core._pipeline.offers import offer_log, offer_scaling
+from pca_core._pipeline.prepared import Extract, Prepared, cells_of
+from pca_core._reading.frames import as_table
+from pca_core._reading.table import Table
+from pca_core._roles.columns import Columns, choose_columns
+from pca_core._roles.orientation import offer_transpose
+from pca_core._roles.profile import Profile
+from pca_core._steps import STEPS
+from pca_core._steps.step import Cells, Given, Step
+from pca_core.messages import Note, PCAError, counted, report_progress
+from pca_core.settings import Preparation
+
+
+def analyse(table: Table | Extract | Any, choices: Preparation | None = None) -> TableAnalysis:
+    """Prepares and fits a table: what `read` gives, or a pandas or Polars frame."""
+    prepared = prepare(table, choices)
+    report_progress("Decomposing", 0)
+    result, steps = prepared.fit(), prepared.steps
+    n_rows = result.n_samples + sum(step.rows_left_out() for step in steps)
+    notes = (*prepared.notes, *offer_scaling(result))
+    return TableAnalysis(
+        result, n_rows, left_out(prepared.columns, steps), notes, steps, prepared.inputs, prepared
+    )
+
+
+def prepare(table: Table | Extract | Any, choices: Preparation | None = None) -> Prepared:
+    """Chooses the columns, and fits each step in turn."""
+    source = table if isinstance(table, Extract) else Extract(as_table(table))
+    table, choices = source.table, choices or Preparation()
+    profile = Profile.of(table)
+    columns, notes = choose_columns(table, profile, choices)
+    cells, steps = measurements(table, columns, profile), list[Step]()
+    inputs = cells.names
+    for kind in STEPS:
+        step, cells = kind.fit(cells, Given(choices, columns, cells.names))
+        refuse_too_few_left(len(cells.rows))
+        steps += [step] if step else []
+        inputs = cells.names if kind.selects else inputs
+    all_notes = (
+        *(Note(f"Before it was shared: {step.method()}") for step in source.steps if step.method()),
+        *table.notes,
+        *notes,
+        *(note for step in steps for note in step.notes()),
+        *offer_transpose(table, cells.names, cells.values, bool(columns.with_role("row label"))),
+        *([] if choices["log"] else offer_log(cells)),
+    )
+    return Prepared(table, choices, columns, cells, (*source.steps, *steps), inputs, all_notes)
+
+
+def measurements(table: Table, columns: Columns, profile: Profile | None = None) -> Cells:
+    complete = profile is not None and (profile.numbers[columns.measured] == table.n_rows).all()
+    return cells_of(table, columns.features, columns.matrix(table), bool(complete))
+
+
+def left_out(columns: Columns, steps: tuple[Step, ...]) -> dict[str, str]:
+    return columns.left_out | {
+        name: why for step in steps for name, why in step.columns_left_out().items()
+    }
+
+
+def refuse_too_few_left(rows: int) -> None:
+    if rows < 2:
+        raise PCAError(
+            f"PCA needs at least two rows, but {counted(rows, 'row')} would be left. "
+            "Fill the gaps instead of dropping rows, or leave out the columns that have them."
+        )

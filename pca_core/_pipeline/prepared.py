@@ -1,0 +1,109 @@
+"""A table in memory, after the steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pca_core._reading.names import Name
+from pca_core._reading.table import Table
+from pca_core._roles.columns import Columns
+from pca_core._solver.decomposition import Decomposition
+from pca_core._solver.fit import fit_matrix
+from pca_core._steps.step import Cells, Step
+from pca_core._types import Floats, Ints
+from pca_core.messages import Note
+from pca_core.settings import Preparation
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    """What was selected of a larger table, and the steps that selected it."""
+
+    table: Table
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    table: Table = field(repr=False)
+    choices: Preparation
+    columns: Columns = field(repr=False)
+    cells: Cells = field(repr=False)
+    steps: tuple[Step, ...] = field(repr=False)
+    inputs: tuple[str, ...] = field(repr=False)
+    """The columns that the selecting steps left."""
+    notes: tuple[Note, ...]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.cells.names
+
+    @property
+    def matrix(self) -> Floats:
+        """Complete and transformed, but not yet centred or scaled."""
+        return self.cells.values
+
+    @property
+    def rows(self) -> Ints:
+        """The positions in `table` of the analysed rows."""
+        return self.cells.rows
+
+    @cached_property
+    def row_numbers(self) -> Ints:
+        return self.cells.numbering[self.rows]
+
+    @cached_property
+    def labels(self) -> pl.Series:
+        """Each analysed row's label, or else its number."""
+        numbers = pl.Series("Row", self.row_numbers)
+        if not (found := self.columns.with_role("row label")):
+            return numbers
+        return self.table.text(found[0]).gather(self.rows).fill_null(numbers.cast(pl.String))
+
+    def annotation(self, name: str) -> pl.Series:
+        """An annotation of the analysed rows: numbers if it has many distinct ones, else groups."""
+        column = self.table.names.index(name)
+        numbers = pl.Series(name, self.table.values[self.rows, column], nan_to_null=True)
+        words = self.table.words.filter(pl.col("column") == column, ~pl.col("mark"))
+        coded = len(words) > 1 or any(map(Name.of(name).suggests, ("group", "identifier")))
+        if not coded and numbers.n_unique() > 12:
+            return numbers
+        return self.table.text(column).gather(self.rows)
+
+    def extract(self, extras: Sequence[str]) -> Extract:
+        """The cells that the selecting steps left, then the named other columns.
+
+        Nothing else of the file is in it: no other row or column, and no stray text.
+        """
+        table, width = self.table, len(self.inputs)
+        selecting = [step for step in self.steps if step.selects]
+        cells = cells_of(table, self.columns.features, self.columns.matrix(table))
+        cells = cells.keep_rows(np.isin(cells.rows, self.rows))
+        for step in selecting:
+            cells = step.apply(cells)
+        chosen = [table.names.index(name) for name in extras]
+        moved = pl.col("column").replace_strict(chosen, range(width, width + len(chosen)))
+        words = table.words.filter(pl.col("column").is_in(chosen))
+        words = words.with_columns(moved.cast(pl.Int64)) if chosen else words
+        others = Table((), table.values[:, chosen], words).keep_rows(
+            np.isin(np.arange(table.n_rows), cells.rows)
+        )
+        values = np.hstack([cells.values, others.values])
+        numbers = cells.numbering[cells.rows]
+        steps = (step.shared(self.inputs) for step in selecting)
+        return Extract(
+            Table((*cells.names, *extras), values, others.words, row_numbers=numbers),
+            tuple(filter(None, steps)),
+        )
+
+    def fit(self) -> Decomposition:
+        result = fit_matrix(self.matrix, self.choices["scale"], self.features)
+        return replace(result, filled=self.cells.filled, sample_names=self.labels)
+
+
+def cells_of(table: Table, names: tuple[str, ...], values: Floats, complete: bool = False) -> Cells:
+    """Some columns of a table, before any step."""
+    return Cells(names, values, table.numbering(), np.arange(table.n_rows), complete)

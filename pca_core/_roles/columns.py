@@ -1,0 +1,152 @@
+"""The choice of columns: automatic roles, the user's overrides, and the notes on both."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pca_core._reading.table import Table
+from pca_core._roles.codes import Codes, find_codes
+from pca_core._roles.profile import Profile
+from pca_core._roles.roles import HEAD_ROWS, WITH_UNITS, Judge, Role, Verdict
+from pca_core._types import Floats, Ints
+from pca_core.messages import Note, PCAError, counted, listed
+
+CHOSEN = "your choice"
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    names: tuple[str, ...]
+    others: dict[int, Verdict]
+    """The role and reason of each column that is not a measurement."""
+    codes: Codes
+    unseen: frozenset[int] = frozenset()
+    """Columns with no name and no cells, such as trailing separators make."""
+
+    @cached_property
+    def measured(self) -> Ints:
+        return np.delete(np.arange(len(self.names)), list(self.others))
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.names[j] for j in self.measured.tolist())
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The reason for each column that is not analysed."""
+        others = sorted(self.others.items())
+        return {self.names[j]: reason for j, (_, reason) in others if j not in self.unseen}
+
+    def with_role(self, role: Role) -> list[int]:
+        return sorted(j for j, verdict in self.others.items() if verdict[0] == role)
+
+    def named(self, role: Role) -> list[str]:
+        return [self.names[j] for j in self.with_role(role)]
+
+    def matrix(self, table: Table) -> Floats:
+        """The measurements. A view of the table where that is possible."""
+        chosen = self.measured
+        if chosen[-1] - chosen[0] + 1 == len(chosen):
+            return table.values[:, chosen[0] : chosen[-1] + 1]
+        return table.values[:, chosen]
+
+
+def choose_columns(
+    head: Table, profile: Profile, choices: Mapping[str, Any]
+) -> tuple[Columns, list[Note]]:
+    """`head` is the table, or its first rows; `profile` describes all of it."""
+    if profile.rows < 2:
+        raise PCAError(
+            f"PCA needs at least two rows, but the table has {counted(profile.rows, 'row')} of data."
+        )
+    names, codes = head.names, find_codes(profile, choices["keep_codes"])
+    position = {name: j for j, name in enumerate(names)}
+    if unknown := [n for n in (*choices["columns"], *dict(choices["roles"])) if n not in position]:
+        raise PCAError(
+            f"There is no column {listed(unknown)}. The columns are {listed(names, 12)}."
+        )
+    wanted: dict[int, Role] = {position[name]: "measurement" for name in choices["columns"]}
+    wanted |= {position[name]: role for name, role in choices["roles"]}
+
+    others = (
+        Judge(head.head(HEAD_ROWS), profile, codes).verdicts() if len(wanted) < len(names) else {}
+    )
+    if choices["columns"]:
+        others = {
+            j: others.get(j, ("left out", "not among the chosen columns"))
+            for j in range(len(names))
+        }
+    if "row label" in wanted.values():
+        others = {j: ("left out" if r == "row label" else r, why) for j, (r, why) in others.items()}
+    for j, role in wanted.items():
+        if role != "measurement":
+            others[j] = role, CHOSEN
+        elif profile.numbers[j] == codes.count[j]:
+            raise PCAError(f"“{names[j]}” cannot be a measurement: it holds no numbers.")
+        else:
+            others.pop(j, None)
+
+    unseen = frozenset(j for j in head.unnamed if others.get(j) == ("left out", "empty"))
+    columns = Columns(names, others, codes, unseen)
+    if len(columns.measured) == 0:
+        raise _nothing_to_analyse(columns)
+    return columns, [
+        *_role_notes(columns, profile, choices),
+        *_gap_notes(columns, profile),
+    ]
+
+
+def _nothing_to_analyse(columns: Columns) -> PCAError:
+    by_reason = defaultdict(list)
+    for name, reason in columns.left_out.items():
+        by_reason[reason].append(name)
+    detail = "; ".join(f"{listed(names, 3)}: {reason}" for reason, names in by_reason.items())
+    if set(by_reason) == {"constant"}:
+        return PCAError(
+            f"Nothing varies: every row is the same in {listed(by_reason['constant'])}."
+        )
+    return PCAError(
+        f"There is no numeric column to analyse ({detail}). Check the separator, the decimal "
+        "mark and the header row."
+    )
+
+
+def _role_notes(columns: Columns, profile: Profile, choices: Mapping[str, Any]) -> list[Note]:
+    groups: dict[Verdict, list[int]] = defaultdict(list)
+    for j, verdict in sorted(columns.others.items()):
+        if j not in columns.unseen:
+            groups[verdict].append(j)
+    uses = {"row label": "Used as row labels", "annotation": "Kept for colouring, not analysed"}
+    notes = []
+    for (role, reason), members in groups.items():
+        names = [columns.names[j] for j in members]
+        text = f"{uses.get(role, 'Left out')}: {listed(names)} ({reason})."
+        if reason == CHOSEN:
+            undone = set(names)
+            roles = tuple(pair for pair in choices["roles"] if pair[0] not in undone)
+            notes.append(Note(text, "Undo", {"roles": roles}))
+        elif reason != "constant" and (profile.numbers[members] > profile.words[members]).all():
+            roles = (*choices["roles"], *((name, "measurement") for name in names))
+            notes.append(Note(text, "Analyse anyway", {"roles": roles}))
+        else:
+            notes.append(Note(text, prominent=reason == WITH_UNITS))
+    return notes
+
+
+def _gap_notes(columns: Columns, profile: Profile) -> list[Note]:
+    notes = []
+    odd = profile.words + profile.marks
+    if where := columns.measured[odd[columns.measured] > 0].tolist():
+        examples = dict.fromkeys(profile.examples[j] for j in where)
+        text = (
+            f"Read as missing: {counted(int(odd[where].sum()), 'cell')} such as "
+            f"{listed(examples, 4)}, in {listed(columns.names[j] for j in where)}."
+        )
+        if censored := any(example.startswith(("<", "≤")) for example in examples):
+            text += " Values under a detection limit are low, not unknown: consider putting in half the limit."
+        notes.append(Note(text, prominent=censored))
+    return notes

@@ -1,0 +1,212 @@
+"""The record that a fit returns."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_core._solver.moments import shifted_blocks
+from pca_core._solver.scaling import Scaling
+from pca_core._types import Floats, Mask
+from pca_core.messages import PCAError, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """The whole spectrum of a centred, and perhaps scaled, table."""
+
+    singular_values: Floats
+    components: Floats = field(repr=False)
+    """One unit-length axis a row."""
+    mean: Floats = field(repr=False)
+    scale: Floats = field(repr=False)
+    """Each column's divisor: its standard deviation, the root of that, or 1."""
+    scaling: Scaling
+    n_samples: int
+    varying: Mask = field(repr=False)
+    """The columns that are not constant."""
+    feature_names: tuple[Hashable, ...] | None = field(default=None, repr=False)
+    data: NDArray[Any] | None = field(default=None, repr=False)
+    """The fitted rows themselves, not a copy; None when they were never in memory."""
+    filled: Mask | None = field(default=None, repr=False)
+    """The cells of `data` that were gaps."""
+    sample_names: Any = field(default=None, repr=False)
+
+    @property
+    def scaled(self) -> bool:
+        """Whether the columns were standardised."""
+        return self.scaling == "standard"
+
+    @property
+    def n_features(self) -> int:
+        return len(self.mean)
+
+    @property
+    def n_components(self) -> int:
+        return len(self.singular_values)
+
+    @cached_property
+    def rank(self) -> int:
+        """How many components have any variance."""
+        return int(np.count_nonzero(self.singular_values))
+
+    @cached_property
+    def explained_variance(self) -> Floats:
+        return self.singular_values**2 / (self.n_samples - 1)
+
+    @cached_property
+    def explained_variance_ratio(self) -> Floats:
+        return self.explained_variance / float(self.explained_variance.sum())
+
+    @cached_property
+    def cumulative_ratio(self) -> Floats:
+        running = np.cumsum(self.explained_variance)
+        return running / float(running[-1])
+
+    @cached_property
+    def column_variance(self) -> Floats:
+        """Each column's variance as it was analysed."""
+        axes = self.components
+        variance: Floats = np.einsum("i,ij,ij->j", self.explained_variance, axes, axes)
+        return variance
+
+    def k_for(self, target: float) -> int:
+        """The fewest components that keep at least `target` (0 to 1) of the variance."""
+        return min(int(np.searchsorted(self.reaches(), target)) + 1, self.rank)
+
+    def reaches(self) -> Floats:
+        """The highest target that each k meets: its cumulative ratio, and room for rounding."""
+        return self.cumulative_ratio + 1e-12
+
+    def flipped(self, numbers: Sequence[int]) -> "Decomposition":
+        """The same fit with these axes, numbered from 1, pointing the other way."""
+        signs = np.where(np.isin(np.arange(1, self.n_components + 1), numbers), -1.0, 1.0)
+        return replace(self, components=self.components * signs[:, None]) if numbers else self
+
+    def rows(self) -> NDArray[Any]:
+        """The fitted rows, or an error when there are none."""
+        if self.data is None:
+            raise no_rows()
+        return self.data
+
+    def centre(self, X: Any) -> Floats:
+        """`X` centred and scaled as the fitted rows were."""
+        centred: Floats = self.matched(X) - self.mean
+        if self.scaling != "none":
+            centred /= self.scale
+        return centred
+
+    def transform(self, X: Any, k: int | None = None) -> Any:
+        """Scores of `X` on the first `k` axes. A DataFrame is matched by name and gives one."""
+        scores = self.project(X, self.components[: self.checked_k(k)])
+        if not is_frame(X):
+            return scores
+        return type(X)(scores, index=X.index, columns=component_names(scores.shape[1]))
+
+    def project(self, X: Any, axes: Floats) -> Floats:
+        """Scores of `X` on any axes, without a centred copy of it."""
+        weights = (axes / self.scale).T
+        blocks = [block @ weights for block in shifted_blocks(self.matched(X), self.mean)]
+        return np.concatenate(blocks) if blocks else np.empty((0, len(axes)))
+
+    def inverse_transform(self, scores: Any) -> Any:
+        """Rows in the original units, rebuilt from scores on the leading or the named axes."""
+        values = np.atleast_2d(np.asarray(scores, dtype=np.float64))
+        axes = self.components[: self.checked_k(values.shape[1])]
+        numbers = {name: i for i, name in enumerate(component_names(self.n_components))}
+        if is_frame(scores) and set(scores.columns) <= numbers.keys():
+            axes = self.components[[numbers[name] for name in scores.columns]]
+        rebuilt = values @ axes
+        rebuilt = rebuilt * self.scale + self.mean
+        if not is_frame(scores):
+            return rebuilt
+        return type(scores)(rebuilt, index=scores.index, columns=self.feature_names)
+
+    def checked_k(self, k: int | None) -> int:
+        if k is None:
+            return self.n_components
+        if not (isinstance(k, int | np.integer) and 0 <= k <= self.n_components):
+            raise PCAError(
+                f"k is {k}, but must be a whole number up to this table's {self.n_components} components."
+            )
+        return k
+
+    def matched(self, X: Any) -> NDArray[Any]:
+        """`X` as an array of the fitted columns, in their order."""
+        names = self.feature_names
+        if hasattr(X, "columns") and names is not None and tuple(X.columns) != names:
+            if absent := [name for name in names if name not in X.columns]:
+                raise PCAError(f"The table lacks the fitted columns {listed(absent)}.")
+            X = X[list(names)]
+        values = as_matrix(X)
+        if values.shape[1] != self.n_features:
+            raise PCAError(
+                f"The table has {values.shape[1]} columns, but {self.n_features} were fitted."
+            )
+        if X is not self.data:
+            refuse_non_finite(values, names)
+        return values
+
+
+def no_rows() -> PCAError:
+    return PCAError(
+        "This needs the rows, and they are not here: the analysis was streamed or saved. "
+        "Fit a sample of the rows in memory instead."
+    )
+
+
+def component_names(count: int) -> list[str]:
+    return [f"PC{number}" for number in range(1, count + 1)]
+
+
+def is_frame(value: object) -> bool:
+    """Whether `value` is a pandas DataFrame, without paying for the import of pandas."""
+    return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+
+
+def as_matrix(X: Any) -> NDArray[Any]:
+    """`X` as a two-dimensional array of real numbers, copied only if it must be."""
+    if is_frame(X):
+        kinds = {dtype.kind for dtype in set(X.dtypes)}
+        if not kinds <= set("biuf"):
+            text = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biuf"]
+            raise PCAError(
+                f"The columns {listed(text)} are not numeric. Leave them out, or let "
+                "pca_core.analyse choose the columns."
+            )
+        X = X.to_numpy(dtype=np.float64)
+    elif np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    try:
+        values = np.asarray(X)
+        if values.dtype.kind == "O":
+            values = values.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise PCAError(f"The data is not a dense table of numbers: {error}") from error
+    if values.dtype.kind not in "biuf":
+        raise PCAError(f"PCA needs real numbers, but the data holds {values.dtype.name}.")
+    if values.ndim != 2 or values.shape[1] == 0:
+        raise PCAError(
+            f"PCA needs a table of rows and columns, but the data has shape {values.shape}."
+        )
+    return values
+
+
+def refuse_non_finite(values: NDArray[Any], names: Sequence[Hashable] | None) -> None:
+    for cause, test in (("Missing values (NaN)", np.isnan), ("Infinite values (inf)", np.isinf)):
+        if (bad := test(values).any(axis=0)).any():
+            raise PCAError(
+                f"{cause} in {columns_at(bad, names)}. Drop those rows or fill the cells; "
+                "pca_core.analyse does either."
+            )
+
+
+def columns_at(where: Mask, names: Sequence[Hashable] | None) -> str:
+    """Words for the chosen columns: by name, or else by position from 0."""
+    positions = np.flatnonzero(where).tolist()
+    labels = positions if names is None else [names[i] for i in positions]
+    return f"column{'s' if len(labels) > 1 else ''} {listed(labels)}"

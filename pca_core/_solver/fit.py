@@ -1,0 +1,135 @@
+"""`fit`: checks the input, picks the route by shape, and builds the Decomposition."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_core._solver.decomposition import (
+    Decomposition,
+    as_matrix,
+    columns_at,
+    is_frame,
+    refuse_non_finite,
+)
+from pca_core._solver.moments import Moments
+from pca_core._solver.rows import ArrayRows, DaskRows, Rows
+from pca_core._solver.scaling import Scaling, divisors, scaling_of
+from pca_core._solver.tall import solve_tall
+from pca_core._solver.threads import in_threads, shares, slices
+from pca_core._solver.wide import solve_wide
+from pca_core._types import Floats
+from pca_core.limits import refuse_too_wide_to_stream
+from pca_core.messages import PCAError, counted
+
+Names = tuple[Hashable, ...] | None
+
+# Outside this range of sums of squares, the products that follow underflow or overflow.
+_SMALLEST, _LARGEST = 1e-250, 1e250
+
+
+def fit(X: Any, scale: bool | Scaling = False) -> Decomposition:
+    """The principal components of an array or DataFrame, from NumPy, pandas or Dask.
+
+    Columns are centred; `scale=True` or "standard" also divides them by their standard deviation
+    (n − 1), and "pareto" by its root.
+    The result refers to `X` for the questions that need its rows, such as `suggest_k`.
+    """
+    scale = scaling_of(scale)
+    names = tuple(X.columns) if hasattr(X, "columns") else None
+    if hasattr(X, "__dask_graph__"):
+        rows = _dask_rows(X)
+        return fit_rows(rows, rows.total(Moments.of), scale, names)
+    result = fit_matrix(as_matrix(X), scale, names)
+    return replace(result, sample_names=X.index) if is_frame(X) else result
+
+
+def fit_matrix(data: NDArray[Any], scale: Scaling, names: Names) -> Decomposition:
+    if len(data) < data.shape[1]:
+        return _fit_wide(data, scale, names)
+    rows = ArrayRows(data)
+    return fit_rows(rows, rows.total(Moments.of), scale, names, data)
+
+
+def fit_rows(
+    rows: Rows, moments: Moments, scale: Scaling, names: Names, data: NDArray[Any] | None = None
+) -> Decomposition:
+    """The tall route, for rows in memory, in files or on a cluster, given their moments."""
+    refuse_too_few(moments.count)
+    squares = np.diag(moments.products)
+    _refuse_unusable(squares, data, names)
+    divisor = divisors(squares, moments.count, scale)
+    values, axes = solve_tall(rows, moments, divisor)
+    mean = moments.origin + moments.offset
+    return Decomposition(
+        values, axes, mean, divisor, scale, moments.count, squares > 0, names, data
+    )
+
+
+def _fit_wide(data: NDArray[Any], scale: Scaling, names: Names) -> Decomposition:
+    count, width = data.shape
+    refuse_too_few(count)
+    centred = np.empty_like(data, dtype=np.float64, order="C")
+    mean, squares = np.empty(width), np.empty(width)
+
+    def centre(share: slice) -> None:
+        for part in slices(share.stop - share.start, max(256, 131_072 // count)):
+            columns = slice(share.start + part.start, share.start + part.stop)
+            first = data[0, columns].astype(np.float64)
+            with np.errstate(all="ignore"):
+                # Taking a row off first removes any large offset exactly.
+                block = np.subtract(data[:, columns], first, out=centred[:, columns])
+                offset = block.mean(axis=0)
+                block -= offset
+                mean[columns] = first + offset
+                squares[columns] = np.einsum("ij,ij->j", block, block)
+                if scale != "none":
+                    block /= divisors(squares[columns], count, scale)
+
+    in_threads(centre, shares(width, data.size))
+    _refuse_unusable(squares, data, names)
+    divisor = divisors(squares, count, scale)
+    return Decomposition(
+        *solve_wide(centred, data, divisor), mean, divisor, scale, count, squares > 0, names, data
+    )
+
+
+def refuse_too_few(count: int) -> None:
+    if count < 2:
+        raise PCAError(f"PCA needs at least two rows, but there is only {counted(count, 'row')}.")
+
+
+def _refuse_unusable(squares: Floats, data: NDArray[Any] | None, names: Names) -> None:
+    if (bad := ~(squares < _LARGEST)).any():
+        if data is not None:
+            refuse_non_finite(data, names)
+        cause = "Values" if data is not None else "Missing (NaN) or infinite values, or values"
+        raise PCAError(
+            f"{cause} too large to square (past 1e120) in {columns_at(bad, names)}. "
+            "Correct them, or change their unit."
+        )
+    tiny = squares < _SMALLEST
+    varies = tiny & (squares > 0)
+    if data is not None and tiny.any():
+        varies[tiny] = [(data[:, j] != data[0, j]).any() for j in np.flatnonzero(tiny)]
+    if varies.any():
+        raise PCAError(
+            f"Values too small to square (under 1e-120) in {columns_at(varies, names)}. "
+            "Change their unit."
+        )
+    if tiny.all():
+        raise PCAError(
+            f"There is no variance to explain: every row is the same in {columns_at(tiny, names)}."
+        )
+
+
+def _dask_rows(X: Any) -> DaskRows:
+    from dask import delayed
+
+    if X.ndim != 2:
+        raise PCAError(f"PCA needs a table of rows and columns, but the data has shape {X.shape}.")
+    refuse_too_wide_to_stream(X.shape[1])
+    blocks = X.to_delayed() if hasattr(X, "columns") else X.rechunk({1: -1}).to_delayed().ravel()
+    return DaskRows([delayed(as_matrix)(block) for block in blocks])

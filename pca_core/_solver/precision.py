@@ -1,0 +1,53 @@
+"""Singular values and axes with an SVD's accuracy, from cross-products.
+
+An eigendecomposition of cross-products errs by about eps × the largest eigenvalue. That is good to
+1e-10 for the *head*: the eigenvalues above `_HEAD` of the largest. Whatever lies below, the *tail*,
+is measured again on the data itself, with the head rotated out of it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pca_core._solver.threads import in_threads, shares, slices
+from pca_core._types import EPS, Floats
+
+_HEAD = 1e-5
+
+
+def working_type(multiplications: int) -> type[np.floating[Any]]:
+    """The tail is what is left after heavy cancellation, so it gets extra digits while they are cheap.
+
+    A large table does without: over many cells, rounding errors average out.
+    """
+    return np.longdouble if multiplications <= 2_000_000 else np.float64
+
+
+def eigen(products: Floats) -> tuple[Floats, Floats, int]:
+    """Eigenvalues in falling order, their vectors, and how many of them are in the head."""
+    squares, vectors = np.linalg.eigh(products)
+    head = int((squares > _HEAD * squares[-1]).sum())
+    return squares[::-1], np.ascontiguousarray(vectors[:, ::-1]), head
+
+
+def zero_below(largest: float, width: int) -> float:
+    """Singular values under this are rounding of the largest."""
+    return float(largest * EPS * (8 + np.sqrt(width)))
+
+
+def tidy(values: Floats, axes: Floats) -> tuple[Floats, Floats]:
+    values[values < zero_below(values[0], axes.shape[1])] = 0
+    if (np.diff(values) > 0).any():  # near-ties across the border of head and tail
+        order = np.argsort(-values, kind="stable")
+        values, axes = values[order], axes[order]
+    in_threads(orient, [axes[part] for part in shares(len(axes), axes.size)])
+    return values, axes
+
+
+def orient(axes: Floats) -> None:
+    """Makes each row's largest entry positive, in place. Near-ties go to the first such column."""
+    for part in slices(len(axes), max(1, 65_536 // axes.shape[1])):
+        block = axes[part]
+        sizes = np.abs(block)
+        first = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-8)).argmax(axis=1)
+        block *= np.where(block[np.arange(len(block)), first] < 0, -1.0, 1.0)[:, None]

@@ -1,0 +1,92 @@
+"""The log transform."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from pca_core._roles.profile import are_whole
+from pca_core._steps.step import Cells, Given, Option, Step, tally
+from pca_core._types import Floats, Mask
+from pca_core.messages import Note, counted, listed
+
+LOG = Option(
+    "log",
+    False,
+    "Take logarithms",
+    "For skewed positive data, such as counts or concentrations.",
+    always_shown=True,
+)
+
+
+@dataclass(frozen=True)
+class _Floors:
+    least: Floats
+    least_positive: Floats
+    whole: Mask
+
+    def __add__(self, other: "_Floors") -> "_Floors":
+        positive = np.fmin(self.least_positive, other.least_positive)
+        return _Floors(np.fmin(self.least, other.least), positive, self.whole & other.whole)
+
+
+@dataclass(frozen=True, eq=False)
+class Logarithm(Step):
+    id = "log"
+    options = (LOG,)
+
+    shift: Floats
+    """What is added to each column first; NaN for a column that is left as it is."""
+    negative: tuple[str, ...] = tally(())
+
+    @classmethod
+    def survey(cls, cells: Cells, given: Given) -> _Floors | int:
+        if not given.choices["log"]:
+            return 0
+        values = cells.values
+        least = np.fmin.reduce(values, initial=np.inf)
+        positive, zeros = least.copy(), values[:, least == 0]
+        positive[least == 0] = np.min(zeros, axis=0, where=zeros > 0, initial=np.inf)
+        whole = are_whole(values[:32])
+        whole[whole] = are_whole(values[:, whole])
+        return _Floors(least, positive, whole)
+
+    @classmethod
+    def fitted(cls, survey: _Floors, given: Given) -> Self | None:
+        if not given.choices["log"]:
+            return None
+        shift, zeros = np.where(survey.least < 0, np.nan, 0.0), survey.least == 0
+        if zeros.any() and survey.whole[zeros].all():
+            shift[survey.whole] += (
+                1  # the same for all counts, so that their columns stay comparable
+            )
+        else:
+            shift[zeros] = np.nan_to_num(survey.least_positive[zeros], posinf=2) / 2
+        return cls(shift, tuple(given.names[j] for j in np.flatnonzero(np.isnan(shift))))
+
+    def apply(self, cells: Cells) -> Cells:
+        """Base-2 logarithms. A value that has none becomes a gap."""
+        shifted = cells.values + self.shift
+        logged = np.log2(shifted, out=np.full_like(shifted, np.nan), where=shifted > 0)
+        return replace(cells, values=np.where(np.isnan(self.shift), cells.values, logged))
+
+    def apply_to_new(self, cells: Cells) -> Cells:
+        return replace(self.apply(cells), complete=False)
+
+    def adjective(self) -> str:
+        return "" if np.isnan(self.shift).all() else "log-transformed"
+
+    def method(self) -> str:
+        if not self.adjective():
+            return "No logarithms were taken: every column has negative values."
+        text = "Values were replaced by their base-2 logarithms."
+        if shifted := int((self.shift > 0).sum()):
+            ones = (self.shift[self.shift > 0] == 1).all()
+            added = "1" if ones else "half the column's smallest positive value"
+            text += f" Zero has no logarithm, so {added} was first added in {counted(shifted, 'column')}."
+        if self.negative:
+            text += f" Columns with negative values were left as they are: {listed(self.negative)}."
+        return text
+
+    def notes(self) -> list[Note]:
+        return [Note(self.method(), "Undo", {"log": False}, prominent=bool(self.negative))]

@@ -1,0 +1,44 @@
+"""The rows that the user has left out."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from pca_core._steps.step import Cells, Given, Option, Step
+from pca_core.limits import needs_memory
+from pca_core.messages import Note, counted, were
+
+
+@dataclass(frozen=True, eq=False)
+class RowsLeftOut(Step):
+    id = "rows"
+    options = (Option("dropped_rows", (), private=True),)  # row numbers, counted from 1
+    selects = True
+
+    count: int
+
+    @classmethod
+    def fitted(cls, survey: Any, given: Given) -> None:
+        if given.choices["dropped_rows"]:  # a part of a stream does not know its rows' numbers
+            raise needs_memory("Leaving out single rows")
+
+    @classmethod
+    def fit(cls, cells: Cells, given: Given) -> tuple[Self | None, Cells]:
+        if not (numbers := given.choices["dropped_rows"]):
+            return None, cells
+        chosen = np.isin(cells.numbering[cells.rows], numbers)
+        return cls(int(chosen.sum())), cells.keep_rows(~chosen)
+
+    def rows_left_out(self) -> int:
+        return self.count
+
+    def method(self) -> str:
+        return f"{were(self.count, 'observation')} excluded by the analyst." if self.count else ""
+
+    def notes(self) -> list[Note]:
+        return [
+            Note(
+                f"Left out by you: {counted(self.count, 'row')}.", "Put back", {"dropped_rows": ()}
+            )
+        ]
