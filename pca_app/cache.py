@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import is_dataclass
+from functools import partial
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -35,6 +36,8 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
         return int(value.estimated_size()) + 16 * len(value)
     if hasattr(value, "to_plotly_json"):
         return 100_000 + size_of(value.to_plotly_json())
+    if isinstance(value, partial):  # it may hold the start of a file
+        value = value.args
     if is_dataclass(value) or isinstance(value, dict):
         value = list((value if isinstance(value, dict) else vars(value)).values())
     if isinstance(value, list | tuple):

@@ -81,22 +81,49 @@ def _fit_parser() -> argparse.ArgumentParser:
         help="analyse only these; repeatable",
     )
     add("--exclude", action="append", default=[], metavar="NAME", help="leave this out; repeatable")
+    add(
+        "--measure",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="analyse this too; repeatable",
+    )
+    add(
+        "--settled",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="do not ask this question; repeatable",
+    )
 
     add = parser.add_argument_group("reading (guessed unless given)").add_argument
-    add("--transpose", action="store_true", help="the samples are in columns")
+    either = argparse.BooleanOptionalAction
+    add("--transpose", action=either, help="the samples are in columns, as in a known export")
+    add("--spread", action=either, help="spread a long table into rows and columns")
+    add("--block", metavar="NAME", help="the block of a MaxQuant export, such as iBAQ")
+    add("--dash-is-zero", action="store_true", help="a dash among numbers means 0")
+    add(
+        "--literal",
+        action="append",
+        default=[],
+        choices=["limits", "suffixes", "answers"],
+        help="do not turn cells such as <0.5, 70 kg or Agree into numbers; repeatable",
+    )
     add("--na", action="append", default=[], metavar="TEXT", help="also means missing; repeatable")
     add("--separator", metavar="CHARACTER", help="one character, or: tab, spaces")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--header-row", type=_whole, metavar="N", help="the header's line; 0 for none")
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--keep-footer", action="store_true", help="read totals and notes at the end as data")
+    add("--keep-footer", action="store_true", help="read totals, and notes at the end, as data")
     return parser
 
 
 def _add_flags(add: Callable[..., object], option: "Option") -> None:
     shared = {"dest": option.name, "default": option.default}
-    flag, about = f"--{option.name.replace('_', '-')}", option.help.replace("%", "%%")
+    from pca_app.flags import flag as flag_of
+
+    flag, about = flag_of(option.name), option.help.replace("%", "%%")
     if option.choices:
         add(
             flag, choices=list(option.choices), help=f"{about} Default: {option.default}.", **shared
@@ -105,6 +132,16 @@ def _add_flags(add: Callable[..., object], option: "Option") -> None:
         add(flag, action="store_true", help=f"{option.label}. {about}", **shared)
     elif option.default is None:
         add(flag, type=_whole, metavar="N", help=about, **shared)
+    else:
+        kind = _whole if option.item == "N" else str
+        add(
+            flag,
+            action="append",
+            type=kind,
+            metavar=option.item,
+            help=f"{about} Repeatable.",
+            **shared | {"default": []},
+        )
     for short, value in option.flags.items():
         add(short, action="store_const", const=value, help=f"Short for {flag} {value}.", **shared)
 

@@ -70,7 +70,10 @@ class Findings:
         analysis, result = self.analysis, self.analysis.result
         how = " and ".join(filter(None, (step.adjective() for step in analysis.steps)))
         shape = f"{counted(result.n_samples, 'row')} × {counted(result.n_features, 'column')}"
-        counts = {"row": analysis.n_rows - result.n_samples, "column": len(analysis.left_out)}
+        counts = {
+            "row": analysis.n_rows - result.n_samples,
+            "column": len(analysis.left_out) - len(analysis.labels),
+        }
         return [
             f"{shape}, {how}",
             *(f"{counted(n, what)} left out" for what, n in counts.items() if n),

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import shlex
 import sys
 import threading
 from argparse import Namespace
@@ -13,18 +14,17 @@ from typing import Any
 import pca_core
 from pca_app.config import load_config
 from pca_app.findings import Findings, quick_to_check
+from pca_app.flags import flags_for
 from pca_core import Note, PCAError, Settings
 from pca_core.messages import printable, progress_to, report_progress
 from pca_core.settings import SEPARATORS
 from pca_core.settings import options as step_options
 
-_PRINTED = 20
-_SAME_NAME = {"k", "transpose", "decimal", "header_row", "encoding", "sheet", "keep_footer"}
-
-
-def _flagged() -> set[str]:
-    """The settings that have a flag of their own name."""
-    return _SAME_NAME | {name for name, option in step_options().items() if option.label}
+_PRINTED, _MOST_WORDS = 20, 60
+_SAME_NAME = (
+    "k", "transpose", "spread", "block", "dash_is_zero", "decimal", "header_row", "encoding", "sheet",
+    "keep_footer", "columns", "settled",
+)  # fmt: skip
 
 
 def run_fit(options: Namespace) -> None:
@@ -52,11 +52,12 @@ def run_fit(options: Namespace) -> None:
 def _settings(options: Namespace) -> Settings:
     separator = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t"}
     return Settings().changed(
-        **{name: getattr(options, name) for name in _flagged()},
+        **{name: getattr(options, name) for name in (*_SAME_NAME, *step_options())},
         separator=separator.get(options.separator, options.separator),
         missing_marks=tuple(options.na),
-        columns=tuple(options.columns),
-        roles=tuple((name, "left out") for name in options.exclude),
+        literal=tuple(options.literal),
+        roles=dict.fromkeys(options.measure, "measurement")
+        | dict.fromkeys(options.exclude, "left out"),
     )
 
 
@@ -158,6 +159,13 @@ def _as_json(findings: Findings) -> dict[str, Any]:
         "scaling": result.scaling,
         "method": analysis.method,
         "notes": list(map(_with_option, analysis.notes)),
+        "questions": [
+            {
+                "text": q.text,
+                "answers": [{"label": a.label, "options": flags_for(a.changes)} for a in q.answers],
+            }
+            for q in analysis.questions
+        ],
         "suggested_k": findings.suggestion.k if findings.suggestion else None,
         "k": findings.k,
         **{name: getattr(result, name).tolist() for name in spectrum},
@@ -166,13 +174,12 @@ def _as_json(findings: Findings) -> dict[str, Any]:
 
 def _with_option(note: Note) -> str:
     """The note, and the option that makes the other choice."""
-    if len(note.changes) != 1 or not note.changes.keys() <= _flagged():
-        return note.text
-    ((name, value),) = note.changes.items()
-    if value is False:
-        return note.text
-    option = f"--{name.replace('_', '-')}{'' if value is True else f' {value}'}"
-    return f"{note.text} ({note.action}: {option})"
+    flags = flags_for(note.changes)
+    return f"{note.text} ({note.action}: {_typed(flags)})" if flags else note.text
+
+
+def _typed(flags: list[str]) -> str:
+    return shlex.join(flags[:_MOST_WORDS]) + " …" * (len(flags) > _MOST_WORDS)
 
 
 def _as_text(findings: Findings) -> str:
@@ -190,8 +197,11 @@ def _as_text(findings: Findings) -> str:
     if shown < result.n_components:
         lines.append(f"… and {result.n_components - shown:,} more; --json gives all")
     if notes := findings.analysis.notes:
+        lines += ["", *(f"- {printable(_with_option(note))}" for note in notes)]
+    for question in findings.analysis.questions:
+        lines += ["", f"? {printable(question.text)}"]
         lines += [
-            "",
-            *(f"{'!' if n.prominent else '-'} {printable(_with_option(n))}" for n in notes),
+            printable(f"    {a.label}: {_typed(flags_for(a.changes) or [])}")
+            for a in question.answers
         ]
     return "\n".join(lines)

@@ -9,6 +9,7 @@ from pca_core._pipeline.analysis import Analysis, RowlessAnalysis, TableAnalysis
 from pca_core._pipeline.files import analyse_files
 from pca_core._pipeline.memory import analyse, prepare
 from pca_core._pipeline.prepared import Extract, Prepared
+from pca_core._pipeline.questions import Question
 from pca_core._reading import read
 from pca_core._reading.sheets import sheet_names
 from pca_core._reading.table import Table
@@ -16,11 +17,12 @@ from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._solver.fit import fit
 from pca_core._types import Floats, Ints, Mask
 from pca_core.limits import Limits
-from pca_core.messages import Note, PCAError
+from pca_core.messages import Answer, Note, PCAError
 from pca_core.settings import Preparation, Reading, Settings, View
 
 __all__ = [
     "Analysis",
+    "Answer",
     "Decomposition",
     "Extract",
     "Floats",
@@ -31,6 +33,7 @@ __all__ = [
     "PCAError",
     "Preparation",
     "Prepared",
+    "Question",
     "Reading",
     "RowlessAnalysis",
     "Settings",

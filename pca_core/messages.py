@@ -20,8 +20,40 @@ class Note:
     """A label for the other choice, such as "Keep them"."""
     changes: Mapping[str, Any] = field(default_factory=dict)
     """The settings that make the other choice; see `Settings.changed`."""
-    prominent: bool = False
-    """Whether the reader should see this before trusting the result."""
+
+
+@dataclass(frozen=True)
+class Add:
+    """A change that adds to a setting's list, and leaves the rest of it as it is."""
+
+    items: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Remove:
+    items: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    """For a button, so with no free text of the user's."""
+    changes: Mapping[str, Any]
+    lead: str = "Then"
+    """How the sentence on its effect starts."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something that can be read two ways, and was left as it is. See `Question`."""
+
+    id: str
+    """Its kind; after a colon, what it is about."""
+    ask: str
+    answers: tuple[Answer, ...]
+    """Those that change something."""
+    as_it_is: str
+    """The label of the answer that does not."""
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 from pca_core._reading.choices import SEPARATORS, Reading
-from pca_core._roles.roles import Role
+from pca_core._reading.table import Role
 from pca_core._steps import STEPS, options
 from pca_core._steps.step import Option, Step
-from pca_core.messages import PCAError, listed
+from pca_core.messages import Add, PCAError, Remove, listed
 
 __all__ = [
     "SEPARATORS",
@@ -37,19 +37,24 @@ class Preparation(Mapping[str, Any]):
         If given, the only measurements.
     roles : (column, role) pairs
         Override the automatic roles and `columns`; the last one wins.
+    settled : ids
+        Of the questions that were answered by leaving the table as it is.
     **choices
         The steps' options, such as `scale`, `log` and `missing`.
     """
 
     _values: dict[str, Any]
 
-    def __init__(self, *, columns: Any = (), roles: Any = (), **choices: Any) -> None:
+    def __init__(
+        self, *, columns: Any = (), roles: Any = (), settled: Any = (), **choices: Any
+    ) -> None:
         known = options()
         if unknown := choices.keys() - known.keys():
             raise PCAError(f"There is no option {listed(unknown)}. There are {listed(known, 20)}.")
         values = {name: o.checked(choices.get(name, o.default)) for name, o in known.items()}
         values["columns"] = (columns,) if isinstance(columns, str) else tuple(columns)
         values["roles"] = tuple(dict(roles).items())
+        values["settled"] = tuple(settled)
         if wrong := [role for _, role in values["roles"] if role not in get_args(Role)]:
             raise PCAError(f"There is no role {listed(wrong)}. There are {listed(get_args(Role))}.")
         vars(self)["_values"] = values
@@ -115,13 +120,29 @@ class Settings:
     view: View = View()
 
     def changed(self, **changes: Any) -> "Settings":
-        """A copy with these fields replaced, in whichever part they belong to."""
+        """A copy with these fields replaced, in whichever part they belong to.
+
+        `Add` and `Remove` change a list without replacing it.
+        """
+        for name, change in changes.items():
+            if isinstance(change, Add | Remove):
+                others = tuple(item for item in self.get(name) if item not in change.items)
+                changes[name] = others + change.items if isinstance(change, Add) else others
         reading = {name: changes.pop(name) for name in _READING & changes.keys()}
         view = {name: changes.pop(name) for name in _VIEW & changes.keys()}
         return Settings(
             replace(self.reading, **reading),
             Preparation(**{**self.preparation, **changes}) if changes else self.preparation,
             replace(self.view, **view),
+        )
+
+    def reshaped(self, **changes: Any) -> "Settings":
+        """Like `changed`, but forgets column names and row numbers if they will mean nothing."""
+        if not changes.keys() & _RESHAPING:
+            return self.changed(**changes)
+        forgotten = {name: option.default for name, option in options().items() if option.private}
+        return self.changed(
+            **{**forgotten, "roles": (), "columns": (), "k": None, "colour": None, **changes}
         )
 
     def get(self, name: str) -> Any:
@@ -131,4 +152,14 @@ class Settings:
         return getattr(part, name)
 
 
+_RESHAPING = {
+    "separator",
+    "header_row",
+    "encoding",
+    "sheet",
+    "transpose",
+    "spread",
+    "block",
+    "keep_footer",
+}
 _READING, _VIEW = ({part.name for part in fields(kind)} for kind in (Reading, View))

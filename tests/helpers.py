@@ -62,5 +62,9 @@ def step_of(analysis, id):
     return next((step for step in analysis.steps if step.id == id), None)
 
 
+def questions_of(analysis):
+    return " ".join(question.text for question in analysis.questions)
+
+
 def notes_of(analysis):
     return " ".join(note.text for note in analysis.notes)

@@ -42,8 +42,8 @@ def _scores(findings: Findings) -> pl.DataFrame:
     names = component_names(findings.k)
     scores = pl.DataFrame(result.transform(result.rows(), findings.k), names, orient="row")
     taken, labels = set(names), []
-    for column in (prepared.labels, *map(prepared.annotation, findings.analysis.annotation_names)):
-        name = column.name
+    annotations = {name: prepared.annotation(name) for name in findings.analysis.annotation_names}
+    for name, column in [(prepared.labels.name, prepared.labels), *annotations.items()]:
         while name in taken:
             name += " (label)"
         taken.add(name)
@@ -53,7 +53,7 @@ def _scores(findings: Findings) -> pl.DataFrame:
 
 def _inert(text: pl.Series) -> pl.Series:
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return ("'" + text).zip_with(risky.fill_null(False), text).rename(text.name)
+    return ("'" + text).zip_with(risky.fill_null(False), text)
 
 
 def csv_bytes(table: pl.DataFrame) -> bytes:
@@ -62,7 +62,9 @@ def csv_bytes(table: pl.DataFrame) -> bytes:
     # The names are written as a row of data, because making them inert can make two alike.
     names = _inert(pl.Series(table.columns)).to_frame().transpose()
     names.write_csv(out, include_header=False, include_bom=True)
-    safe = pl.DataFrame([_inert(c) if c.dtype == pl.String else c for c in table])
+    # And the columns lose theirs, because Polars takes one such as ^g$ for a pattern.
+    columns = enumerate(column.rename("") for column in table.get_columns())
+    safe = pl.DataFrame({str(j): _inert(c) if c.dtype == pl.String else c for j, c in columns})
     safe.write_csv(out, include_header=False)
     return out.getvalue()
 

@@ -80,7 +80,7 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
     grouped = annotation is not None and annotation.dtype == pl.String
     names, codes = _groups(annotation) if annotation is not None and grouped else ([], None)
     drawn = interpret.thin(points, MOST_POINTS, codes)
-    labels = result.sample_names.gather(drawn).to_numpy()
+    labels = result.sample_names.rename("").gather(drawn).to_numpy()
     marker: Trace = {
         "size": (7 if len(drawn) < 600 else 4) * (0.6 if view.z else 1),
         "opacity": 0.8,

@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from pca_app.page.state import FIRST_EXAMPLE, Choice, MadeLink, Mode, State
 from pca_app.sources import File, Generated, Source, Upload, upload
 from pca_core import Settings
-from pca_core.settings import Role
 
 PASTED = "Pasted cells"
 
@@ -77,7 +76,7 @@ class Regenerate:
             return state
         recipe = replace(choice.source.recipe, **{self.field: self.value})
         recipe = replace(recipe, components=min(recipe.components, recipe.most_components))
-        choice = choice.changed(roles=(), columns=(), dropped_rows=())
+        choice = choice.changed(roles=(), columns=(), dropped_rows=(), code=())
         return _request(state, replace(choice, source=Generated(recipe)))
 
 
@@ -139,7 +138,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Change:
-    """A change beside the charts, for the table that they showed."""
+    """A change beside the charts, for the table that they showed. Lists change by `Add` and `Remove`."""
 
     table: str
     changes: Mapping[str, Any]
@@ -157,38 +156,6 @@ class Change:
             requested = requested.changed(**self.changes)
         message = state.message if state.rejected else ""
         return replace(state, shown=changed, requested=requested, message=message)
-
-
-@dataclass(frozen=True)
-class LeaveOut:
-    table: str
-    row: int
-
-    def after(self, state: State) -> State:
-        rows = (state.requested or state.shown).settings.preparation.dropped_rows
-        more = tuple(dict.fromkeys((*rows, self.row)))
-        return Change(self.table, {"dropped_rows": more}).after(state)
-
-
-@dataclass(frozen=True)
-class PutBack:
-    table: str
-    row: int
-
-    def after(self, state: State) -> State:
-        rows = (state.requested or state.shown).settings.preparation.dropped_rows
-        fewer = tuple(row for row in rows if row != self.row)
-        return Change(self.table, {"dropped_rows": fewer}).after(state)
-
-
-@dataclass(frozen=True)
-class AssignRoles:
-    table: str
-    roles: Mapping[str, Role]
-
-    def after(self, state: State) -> State:
-        roles = {**dict((state.requested or state.shown).settings.preparation.roles), **self.roles}
-        return Change(self.table, {"roles": tuple(roles.items())}).after(state)
 
 
 @dataclass(frozen=True)

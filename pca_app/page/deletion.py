@@ -3,16 +3,16 @@
 import streamlit as st
 
 from pca_app.page import controls, text
-from pca_app.page.actions import ForgetLink, OfferDeletion
+from pca_app.page.actions import ForgetLink, OfferDeletion, Tell
 from pca_app.page.host import host
 from pca_app.page.session import session
 from pca_core import PCAError
 
 
 def confirm(preamble: str = "") -> None:
-    visitor, place = session(), st.empty()
+    visitor = session()
     key = visitor.state.deletion_key
-    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.show(f"{preamble} Delete it, for everyone who has its link?")
         confirmed = st.button("Delete the share", f"delete-{key}", type="primary")
         controls.button("Keep it", "keep-share", OfferDeletion(""))
@@ -27,7 +27,7 @@ def confirm(preamble: str = "") -> None:
     for link in visitor.state.links:
         if link.deletion_key == key:
             visitor.dispatch(ForgetLink(link))
-    with place:
-        text.show(
-            "The share was deleted." if existed else "There is no such share any more.", "strong"
-        )
+    visitor.dispatch(
+        Tell("The share was deleted." if existed else "There is no such share any more.")
+    )
+    st.rerun()

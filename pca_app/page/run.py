@@ -9,14 +9,14 @@ from pca_app.findings import Findings, quick_to_check
 from pca_app.page.actions import Change
 from pca_app.page.host import Host
 from pca_app.page.state import Choice, State
-from pca_core import Analysis, RowlessAnalysis, suggest_k
+from pca_core import Analysis, Question, RowlessAnalysis, suggest_k
 
 if TYPE_CHECKING:
     from pca_core.interpret import Check
 
 Value = TypeVar("Value")
-# Most suggestions take less, and a page that goes ahead without one must change its k later.
-_SUGGESTION_SECONDS = 0.15
+# Most suggestions and questions take less, and a page that goes ahead without must change later.
+_PATIENCE_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,19 @@ class Run:
     @cached_property
     def findings(self) -> Findings:
         shown, result, key = self.state.shown, self.analysis.result, self.key("suggestion")
-        suggestion = self.host.cache.start(key, lambda: suggest_k(result), _SUGGESTION_SECONDS)
+        suggestion = self.host.cache.start(key, lambda: suggest_k(result), _PATIENCE_SECONDS)
         if suggestion is None:
             self.awaited[key] = lambda: suggest_k(result)
         return Findings(shown.source.name, self.analysis, shown.settings.view, suggestion)
+
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        """Empty until their effects are known. Ask for them once the charts are on their way."""
+        key = self.key("questions")
+        found = self.host.cache.start(key, lambda: self.analysis.all_questions, _PATIENCE_SECONDS)
+        if found is None:
+            self.awaited[key] = lambda: self.analysis.all_questions
+        return found or ()
 
     @cached_property
     def verdict(self) -> Verdict:

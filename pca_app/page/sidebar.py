@@ -73,7 +73,9 @@ def _examples(run: Run) -> None:
 
 def _upload(run: Run) -> None:
     state = run.state
-    controls.uploader("CSV or text, Excel, ODS, Parquet or .npy", "upload", address.opening)
+    controls.uploader(
+        "CSV or text, Excel, ODS, Parquet, SPSS, Stata or .npy", "upload", address.opening
+    )
     with st.expander("Or paste cells"), st.form("pasting", border=False):
         label = "Cells from a spreadsheet"
         controls.lines(label, "paste", state.pasted, Paste, max_chars=_MOST_PASTED)
@@ -125,7 +127,7 @@ def _reading(run: Run, file: File, table: Table | None) -> None:
         placeholder="-1; not tested",
         help="Blanks, NA, ?, n.d., - and spreadsheet errors always do. The Data tab lists those found.",
     )
-    if replace(reading, transpose=False) != Reading():
+    if replace(reading, transpose=None) != Reading():
         automatic = vars(Reading(transpose=reading.transpose))
         controls.button("Guess everything again", "guess", Edit(automatic))
 
@@ -164,7 +166,11 @@ def _preparation(run: Run) -> None:
         _control(run, option, used)
     if isinstance(choice.source, File):
         label = "Samples are in columns"
-        controls.toggle(label, *_setting(run, "transpose"), help="Transposes the table.")
+        guesses = None if run.state.rejected else run.analysis.with_rows().prepared.table.guesses
+        turned = bool((guesses or choice.settings.reading).transpose)
+        controls.toggle(
+            label, "transpose", turned, _setting(run, "transpose")[2], help="Transposes the table."
+        )
     for option in dict.fromkeys(option for kind in kinds for option in kind.options):
         in_play = option.name in used or choice.settings.get(option.name) != option.default
         if option.label and in_play and not option.always_shown:

@@ -9,8 +9,6 @@ from pca_core import Settings
 
 Mode = Literal["Example", "Upload", "Generate"]
 FIRST_EXAMPLE = Example("wine")
-# After these, the old column names and row numbers mean nothing.
-_RESHAPING = {"separator", "header_row", "encoding", "sheet", "transpose"}
 
 
 @dataclass(frozen=True)
@@ -41,10 +39,7 @@ class Choice:
         return "Generate" if isinstance(self.source, Generated) else "Example"
 
     def changed(self, **changes: Any) -> "Choice":
-        settings = self.settings
-        if changes.keys() & _RESHAPING:
-            settings = settings.changed(roles=(), columns=(), dropped_rows=(), k=None, colour=None)
-        return replace(self, settings=settings.changed(**changes))
+        return replace(self, settings=self.settings.reshaped(**changes))
 
 
 @dataclass(frozen=True)

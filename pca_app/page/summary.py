@@ -8,7 +8,8 @@ from plotly.graph_objects import Figure
 from pca_app.figures import slider, spectrum
 from pca_app.page import controls, text
 from pca_app.page.actions import Change
-from pca_app.page.pieces import chart, note_row
+from pca_app.page.pieces import chart
+from pca_app.page.questions import question_row, top_questions
 from pca_app.page.run import Run
 
 
@@ -30,9 +31,7 @@ def draw(run: Run) -> None:
         text.heading(findings.name, slider.headline(findings, heard), facts)
         _menus(run)
     with st.container(gap="xsmall"):
-        with st.container(gap="xsmall", key="offers"):
-            for index, note in enumerate(note for note in run.analysis.notes if note.prominent):
-                note_row(run, note, f"offer-{index}")
+        asking = st.container(gap="xsmall", key="offers")
         data = steps | {"table": table}
         controls.script("k", slider.SCRIPT, data, _moved, html=slider.MARKUP, css=slider.STYLE)
         left, right = st.columns(2, gap="medium")
@@ -40,6 +39,9 @@ def draw(run: Run) -> None:
             chart(scree, "scree")
         with right:
             chart(cumulative, "cumulative")
+    with asking:
+        for index, question in enumerate(top_questions(run)):
+            question_row(run, question, f"offer-{index}")
 
 
 def _moved(said: Any) -> Change:

@@ -72,6 +72,7 @@ def pack(content: Content, settings: Settings) -> bytes:
             () if content.inputs == features else content.inputs,
             tuple(content.left_out.items()),
             tuple(note.text for note in content.notes),
+            content.labels,
         )
         header = header_for(
             settings, analysis=analysis, steps=steps.stored(content.steps, matrices)
@@ -251,4 +252,6 @@ def _analysis(stored: StoredAnalysis, header: Header, body: _Body) -> Analysis:
         tuple(map(Note, stored.notes)),
         steps.restored(header.steps, body.column),
         stored.inputs or stored.features,
+        stored.labels,
+        inquiry=None,
     )

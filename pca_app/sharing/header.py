@@ -47,6 +47,7 @@ class StoredAnalysis(_Record, frozen=True):
     """Empty if they are the features."""
     left_out: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
 
 class Header(_Record, frozen=True):
@@ -64,8 +65,9 @@ class Header(_Record, frozen=True):
             raise UnknownError
         columns = convert(choices.pop("columns", ()), tuple[str, ...])
         roles = convert(choices.pop("roles", ()), tuple[tuple[str, Role], ...])
+        settled = convert(choices.pop("settled", ()), tuple[str, ...])
         try:
-            preparation = Preparation(columns=columns, roles=roles, **choices)
+            preparation = Preparation(columns=columns, roles=roles, settled=settled, **choices)
         except ValueError as error:
             raise TypeError(error) from error  # the fault is the archive's, not the user's
         return Settings(preparation=preparation, view=record(View, self.view))

@@ -31,7 +31,8 @@ def pack_findings(findings: Findings, extras: Sequence[str] = ()) -> bytes:
     roles = [
         (name, "row label" if name == analysis.label_name else "annotation") for name in extras
     ]
-    preparation = Preparation(columns=analysis.inputs, roles=roles, **choices)
+    settled = [id for id in prepared.choices["settled"] if ":" not in id]  # the others name columns
+    preparation = Preparation(columns=analysis.inputs, roles=roles, settled=settled, **choices)
     view = findings.showing(extras).view
     return pack(prepared.extract(extras), Settings(preparation=preparation, view=view))
 
@@ -43,7 +44,7 @@ def pack_saved(findings: Findings, with_notes: bool = False) -> bytes:
     analysis = replace(analysis, steps=steps)
     if not with_notes:
         notes = tuple(Note(step.method()) for step in steps if step.method())
-        analysis = replace(analysis, left_out={}, notes=notes)
+        analysis = replace(analysis, left_out={}, labels=(), notes=notes)
     preparation = Preparation(scale=analysis.result.scaling)
     return pack(analysis, Settings(preparation=preparation, view=replace(findings.view, colour="")))
 

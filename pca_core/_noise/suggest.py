@@ -13,6 +13,7 @@ from pca_core._noise.lines import (
 )
 from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.moments import shifted_blocks
+from pca_core._solver.ordering import canonical_order
 from pca_core._types import Floats, Mask
 
 _CHEAP_TO_SHUFFLE = 20_000
@@ -110,6 +111,8 @@ def _parallel_analysis(result: Decomposition) -> Suggestion:
     else:
         if not varying.all():
             data, gaps = data[:, varying], None if gaps is None else gaps[:, varying]
+        order = np.ix_(*canonical_order(data if gaps is None else np.where(gaps, np.nan, data)))
+        data, gaps = data[order], None if gaps is None else gaps[order]
         line = shuffled_line(data, gaps)
         method = (
             "The line is the 95th percentile of what the same columns give when each is shuffled."

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pca_core._pipeline.prepared import Prepared
-from pca_core._roles.roles import Verdict
+from pca_core._pipeline.questions import Inquiry, Question
+from pca_core._reading.table import Verdict
 from pca_core._solver.decomposition import Decomposition, no_rows
 from pca_core._steps.step import Step
 from pca_core.messages import Note
@@ -22,6 +24,19 @@ class Analysis:
     """All that was done to the measurements, in order."""
     inputs: tuple[str, ...] = field(repr=False)
     """The columns that the steps need of any new rows."""
+    labels: tuple[str, ...] = field(repr=False)
+    """Those of `left_out` that name or describe the rows."""
+    inquiry: Inquiry | None = field(repr=False)
+
+    @cached_property
+    def all_questions(self) -> tuple[Question, ...]:
+        """With those whose answer hardly matters. Each answer takes a fit, so they wait to be asked for."""
+        return self.inquiry.questions(self.result) if self.inquiry else ()
+
+    @property
+    def questions(self) -> list[Question]:
+        """Where the table can be read two ways and the answer matters, largest effect first."""
+        return [question for question in self.all_questions if question.matters]
 
     @property
     def features(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The analysis of files on disk: in memory, or streamed when they are large."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pca_core._pipeline.analysis import Analysis
 from pca_core._pipeline.memory import analyse
 from pca_core._pipeline.streaming import stream
 from pca_core._reading import read, readable
+from pca_core._reading.parts import readings_for
 from pca_core._reading.table import Table, stack
 from pca_core.limits import MB, Limits, NotStreamableError, TooLargeError
 from pca_core.settings import Settings
@@ -61,7 +63,7 @@ def _size(path: Path) -> int:
 
 def _read_all(paths: Sequence[Path], settings: Settings, limits: Limits) -> Table:
     tables = []
-    for path in paths:
-        tables.append(read(path, settings.reading, limits))
+    for path, reading in zip(paths, readings_for(paths, settings.reading), strict=True):
+        tables.append(read(path, reading, limits))
         limits.check_shape(sum(table.n_rows for table in tables), len(tables[0].names))
-    return stack(tables, sum(table.n_rows for table in tables))
+    return replace(stack(tables, sum(table.n_rows for table in tables)), reading=settings.reading)

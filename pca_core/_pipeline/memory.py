@@ -1,15 +1,17 @@
 """From a table in memory to its analysis."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pca_core._pipeline.analysis import TableAnalysis
-from pca_core._pipeline.offers import offer_log, offer_scaling
 from pca_core._pipeline.prepared import Extract, Prepared, cells_of
-from pca_core._reading.frames import as_table
+from pca_core._pipeline.questions import Inquiry, answered
+from pca_core._reading import as_table, in_sheet
+from pca_core._reading.choices import chosen_notes
 from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns, choose_columns
-from pca_core._roles.orientation import offer_transpose
 from pca_core._roles.profile import Profile
+from pca_core._solver.decomposition import Decomposition
 from pca_core._steps import STEPS
 from pca_core._steps.step import Cells, Given, Step
 from pca_core.messages import Note, PCAError, counted, report_progress
@@ -22,10 +24,25 @@ def analyse(table: Table | Extract | Any, choices: Preparation | None = None) ->
     report_progress("Decomposing", 0)
     result, steps = prepared.fit(), prepared.steps
     n_rows = result.n_samples + sum(step.rows_left_out() for step in steps)
-    notes = (*prepared.notes, *offer_scaling(result))
-    return TableAnalysis(
-        result, n_rows, left_out(prepared.columns, steps), notes, steps, prepared.inputs, prepared
+    columns = prepared.columns
+    inquiry = Inquiry(
+        prepared.table, True, prepared.choices, columns, steps, prepared.cells, fit_table
     )
+    return TableAnalysis(
+        result,
+        n_rows,
+        left_out(columns, steps),
+        prepared.notes,
+        steps,
+        prepared.inputs,
+        columns.labels,
+        inquiry,
+        prepared,
+    )
+
+
+def fit_table(table: Table, choices: Preparation) -> Decomposition:
+    return prepare(table, choices).fit()
 
 
 def prepare(table: Table | Extract | Any, choices: Preparation | None = None) -> Prepared:
@@ -33,7 +50,11 @@ def prepare(table: Table | Extract | Any, choices: Preparation | None = None) ->
     source = table if isinstance(table, Extract) else Extract(as_table(table))
     table, choices = source.table, choices or Preparation()
     profile = Profile.of(table)
-    columns, notes = choose_columns(table, profile, choices)
+    try:
+        columns, notes = choose_columns(table, profile, choices)
+    except PCAError as error:
+        sheet = table.guesses and table.guesses.sheet
+        raise in_sheet(sheet, error) if sheet else error from None
     cells, steps = measurements(table, columns, profile), list[Step]()
     inputs = cells.names
     for kind in STEPS:
@@ -41,15 +62,18 @@ def prepare(table: Table | Extract | Any, choices: Preparation | None = None) ->
         refuse_too_few_left(len(cells.rows))
         steps += [step] if step else []
         inputs = cells.names if kind.selects else inputs
-    all_notes = (
-        *(Note(f"Before it was shared: {step.method()}") for step in source.steps if step.method()),
-        *table.notes,
-        *notes,
-        *(note for step in steps for note in step.notes()),
-        *offer_transpose(table, cells.names, cells.values, bool(columns.with_role("row label"))),
-        *([] if choices["log"] else offer_log(cells)),
+    earlier = (
+        Note(f"Before it was shared: {step.method()}") for step in source.steps if step.method()
     )
-    return Prepared(table, choices, columns, cells, (*source.steps, *steps), inputs, all_notes)
+    every = (*earlier, *all_notes(table, notes, steps, choices))
+    return Prepared(table, choices, columns, cells, (*source.steps, *steps), inputs, every)
+
+
+def all_notes(
+    table: Table, roles: list[Note], steps: Sequence[Step], choices: Preparation
+) -> list[Note]:
+    of_steps = (note for step in steps for note in step.notes())
+    return [*chosen_notes(table.reading), *table.all_notes(), *roles, *of_steps, *answered(choices)]
 
 
 def measurements(table: Table, columns: Columns, profile: Profile | None = None) -> Cells:

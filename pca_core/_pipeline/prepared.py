@@ -61,12 +61,17 @@ class Prepared:
         numbers = pl.Series("Row", self.row_numbers)
         if not (found := self.columns.with_role("row label")):
             return numbers
-        return self.table.text(found[0]).gather(self.rows).fill_null(numbers.cast(pl.String))
+        return (
+            self.table.text(found[0])
+            .gather(self.rows)
+            .fill_null(numbers.cast(pl.String))
+            .rename(self.table.names[found[0]])
+        )
 
     def annotation(self, name: str) -> pl.Series:
         """An annotation of the analysed rows: numbers if it has many distinct ones, else groups."""
         column = self.table.names.index(name)
-        numbers = pl.Series(name, self.table.values[self.rows, column], nan_to_null=True)
+        numbers = pl.Series(self.table.values[self.rows, column], nan_to_null=True)
         words = self.table.words.filter(pl.col("column") == column, ~pl.col("mark"))
         coded = len(words) > 1 or any(map(Name.of(name).suggests, ("group", "identifier")))
         if not coded and numbers.n_unique() > 12:

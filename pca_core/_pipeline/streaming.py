@@ -12,10 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_core._pipeline.analysis import RowlessAnalysis
-from pca_core._pipeline.memory import left_out, measurements, refuse_too_few_left
-from pca_core._pipeline.offers import offer_scaling
-from pca_core._reading.parts import Part, parts_of
+from pca_core._pipeline.memory import (
+    all_notes,
+    fit_table,
+    left_out,
+    measurements,
+    refuse_too_few_left,
+)
+from pca_core._pipeline.questions import Inquiry
+from pca_core._reading import read
+from pca_core._reading.choices import Reading
+from pca_core._reading.parts import Part, parts_of, readings_for
 from pca_core._reading.table import Table
+from pca_core._reading.totals import Ledger, without_rows
+from pca_core._reading.understanding import reshaped, with_cells_read
 from pca_core._roles.columns import Columns, choose_columns
 from pca_core._roles.profile import Profile
 from pca_core._solver.fit import fit_rows
@@ -25,25 +35,47 @@ from pca_core._solver.threads import overlapped, single_threaded_blas
 from pca_core._steps import STEPS
 from pca_core._steps.step import Given, Step
 from pca_core._types import Floats
-from pca_core.limits import NotStreamableError, needs_memory, refuse_too_wide_to_stream
+from pca_core.limits import Limits, NotStreamableError, needs_memory, refuse_too_wide_to_stream
 from pca_core.messages import Note, PCAError
 from pca_core.settings import Preparation, Settings
 
 Sum = TypeVar("Sum")
-Total = Callable[[Callable[[Part], Any]], Any]
+Total = Callable[[Callable[["_Rows"], Any]], Any]
 
 
 def stream(paths: Sequence[Path], settings: Settings, on_cluster: bool = False) -> RowlessAnalysis:
     """One pass over the files; another for each of: late surprises, very small eigenvalues."""
-    if settings.reading.transpose:
+    if (reading := settings.reading).transpose:
         raise needs_memory("Transposing")
     with tempfile.TemporaryDirectory(prefix="pca-explorer-") as folder:
         spool = None if on_cluster else Path(folder)
-        parts = [
-            part for path in paths for part in parts_of(path.resolve(), settings.reading, spool)
+        readings = readings_for(paths, reading)
+        files = [
+            parts_of(path.resolve(), own, spool) for path, own in zip(paths, readings, strict=True)
         ]
-        total = partial(dask_total, items=parts) if on_cluster else partial(_local_total, parts)
-        return _fit(parts[0].table(), total, settings.preparation)
+        parts = [_Rows(part, reading, file) for file, found in enumerate(files) for part in found]
+        if (head := parts[0].table()) is not reshaped(head, reading, Limits()):
+            raise needs_memory(
+                "A long table, a known export, or one with “<LOD” or answers in words"
+            )
+        return _fit(parts, partial(_total, on_cluster), settings.preparation)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A part of a file, with its cells read and without any totals that are known."""
+
+    part: Part
+    reading: Reading
+    file: int
+    totals: tuple[int, ...] = ()
+
+    def table(self) -> Table:
+        table = replace(with_cells_read(self.part.table(), self.reading), reading=self.reading)
+        return without_rows(table, np.array(self.totals)) if self.totals else table
+
+    def reread(self, reading: Reading) -> Table:
+        return read(self.part.start_of_file(), reading)
 
 
 @dataclass(frozen=True)
@@ -69,20 +101,34 @@ class _Survey:
     profile: Profile
     stages: tuple[Any, ...]
     moments: Moments
-    notes: tuple[Note, ...]
+    found: Table
+    """With no rows: only what reading them has found."""
+    ledgers: dict[int, Ledger]
+    """For each file."""
 
     def __add__(self, other: "_Survey") -> "_Survey":
         return _Survey(
             self.profile + other.profile,
             tuple(map(operator.add, self.stages, other.stages)),
             self.moments + other.moments,
-            (*self.notes, *(note for note in other.notes if note not in self.notes))[:50],
+            self.found.telling_also_of(other.found),
+            self.ledgers
+            | {
+                f: self.ledgers[f] + more if f in self.ledgers else more
+                for f, more in other.ledgers.items()
+            },
         )
 
 
-def _fit(head: Table, total: Total, choices: Preparation) -> RowlessAnalysis:
+def _fit(
+    parts: list[_Rows],
+    over: Callable[[list[_Rows], Any], Any],
+    choices: Preparation,
+    told: tuple[Note, ...] = (),
+) -> RowlessAnalysis:
     # Roles and steps depend on every row. Those of the first part are nearly always the same, so
     # the pass that settles them sums the moments as well.
+    total, head = partial(over, parts), parts[0].table()
     try:
         columns = choose_columns(head, Profile.of(head), choices)[0]
     except PCAError:
@@ -91,7 +137,10 @@ def _fit(head: Table, total: Total, choices: Preparation) -> RowlessAnalysis:
     while True:
         plan = _guess(head, columns, choices, stages)
         survey: _Survey = total(partial(_survey, plan))
-        columns, notes = choose_columns(head, survey.profile, choices)
+        if not told and (trimmed := _without_totals(parts, survey.ledgers)):
+            return _fit(trimmed[0], over, choices, trimmed[1])
+        first = replace(survey.found, values=head.values, words=head.words).with_notes(*told)
+        columns, notes = choose_columns(first, survey.profile, choices)
         if np.array_equal(columns.measured, plan.columns.measured):
             stages, confirmed = _refit(plan, survey, columns)
             if confirmed:
@@ -101,16 +150,40 @@ def _fit(head: Table, total: Total, choices: Preparation) -> RowlessAnalysis:
     result = fit_rows(_StreamedRows(total, plan), survey.moments, choices["scale"], plan.features)
     steps = tuple(stage.step for stage in stages if stage.step)
     every = (
-        *survey.notes,
-        *notes,
-        *(note for step in steps for note in step.notes()),
+        *all_notes(first, notes, steps, choices),
         Note("The rows were streamed, and none was kept in memory."),
-        *offer_scaling(result),
     )
     inputs = next(stage.given.names for stage in stages if not stage.kind.selects)
-    return RowlessAnalysis(
-        result, survey.profile.rows, left_out(columns, steps), every, steps, inputs
+    inquiry = Inquiry(
+        replace(first, reread=parts[0].reread), False, choices, columns, steps, None, fit_table
     )
+    return RowlessAnalysis(
+        result,
+        survey.profile.rows,
+        left_out(columns, steps),
+        every,
+        steps,
+        inputs,
+        columns.labels,
+        inquiry,
+    )
+
+
+def _without_totals(
+    parts: list[_Rows], ledgers: dict[int, Ledger]
+) -> tuple[list[_Rows], tuple[Note, ...]] | None:
+    """The parts without the totals that a pass has proved, and the notes on those; or None."""
+    trimmed, notes = [], []
+    for file, ledger in ledgers.items():
+        proved = ledger.proved()
+        notes += ledger.findings(proved)[0]
+        rows = ledger.rows[proved]
+        for part, size in zip(
+            (part for part in parts if part.file == file), ledger.sizes, strict=True
+        ):
+            trimmed.append(replace(part, totals=tuple(rows[(rows >= 0) & (rows < size)].tolist())))
+            rows = rows - size
+    return (trimmed, tuple(notes)) if notes else None
 
 
 def _guess(
@@ -145,18 +218,20 @@ def _refit(plan: _Plan, survey: _Survey, columns: Columns) -> tuple[tuple[_Stage
     return tuple(stages), True
 
 
-def _profile(names: tuple[str, ...], part: Part) -> Profile:
+def _profile(names: tuple[str, ...], part: _Rows) -> Profile:
     return Profile.of(part.table().in_order_of(names))
 
 
-def _survey(plan: _Plan, part: Part) -> _Survey:
+def _survey(plan: _Plan, part: _Rows) -> _Survey:
     table = part.table().in_order_of(plan.columns.names)
-    profile, found = Profile.of(table), []
+    profile, surveys = Profile.of(table), []
     cells = measurements(table, plan.columns, profile)
     for stage in plan.stages:
-        found.append(stage.kind.survey(cells, stage.given))
+        surveys.append(stage.kind.survey(cells, stage.given))
         cells = stage.step.apply(cells) if stage.step else cells
-    return _Survey(profile, tuple(found), Moments.of(cells.values), table.notes)
+    found = replace(table, values=np.empty((0, len(table.names))), words=table.words.clear())
+    ledgers = {} if part.reading.keep_footer else {part.file: Ledger.of(table)}
+    return _Survey(profile, tuple(surveys), Moments.of(cells.values), found, ledgers)
 
 
 @dataclass(frozen=True)
@@ -169,13 +244,15 @@ class _StreamedRows:
         return result
 
 
-def _measure_part(measure: Callable[[Floats], Sum], plan: _Plan, part: Part) -> Sum:
+def _measure_part(measure: Callable[[Floats], Sum], plan: _Plan, part: _Rows) -> Sum:
     cells = measurements(part.table().in_order_of(plan.columns.names), plan.columns)
     for stage in plan.stages:
         cells = stage.step.apply(cells) if stage.step else cells
     return measure(cells.values)
 
 
-def _local_total(parts: Sequence[Part], measure: Callable[[Part], Sum]) -> Sum:
+def _total(on_cluster: bool, parts: Sequence[_Rows], measure: Callable[[_Rows], Sum]) -> Sum:
+    if on_cluster:
+        return dask_total(measure, parts)
     with single_threaded_blas():
         return reduce(operator.add, overlapped(measure, parts, "Streaming the rows"))

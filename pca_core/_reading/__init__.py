@@ -1,24 +1,30 @@
 """From the bytes of a file, whatever its name, to a Table."""
 
+import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
-from typing import Literal
+from typing import IO, Any, Literal
 
 import polars as pl
 from python_calamine import CalamineError
 
 from pca_core._reading.choices import Reading
-from pca_core._reading.frames import read_npy, read_parquet
-from pca_core._reading.sheets import sheet_as_csv
+from pca_core._reading.dialect import lines_of
+from pca_core._reading.exports import FRAMED, Parse
+from pca_core._reading.frames import frame_cells, read_npy, read_parquet
+from pca_core._reading.sheets import read_sheet
+from pca_core._reading.statistical import SPSS, STATA, read_statistical
 from pca_core._reading.table import Table, stack
 from pca_core._reading.text import (
     Opener,
@@ -28,25 +34,38 @@ from pca_core._reading.text import (
     spool_to_memory,
     text_parts,
 )
-from pca_core._reading.transposing import transposed
+from pca_core._reading.understanding import understood
 from pca_core._solver.threads import overlapped
 from pca_core.limits import MB, Limits
-from pca_core.messages import Note, PCAError
+from pca_core.messages import PCAError
 
-Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy"]
+Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy", "SPSS", "Stata"]
 
 _SIGNATURES: dict[bytes, Format] = {
-    b"\x1f\x8b": "gzip",
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"PAR1\x15": "Parquet",
-    b"PAR1\x00": "Parquet",
-    b"\x93NUMPY": "NumPy",
+    rb"\x1f\x8b": "gzip",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook",
+    rb"PAR1[\x15\x00]": "Parquet",
+    rb"\x93NUMPY": "NumPy",
+    SPSS: "SPSS",
+    STATA: "Stata",
 }
+_NO_TABLES = {
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|"
+    rb"BM.{4}\0{4}|.{4}ftyp(hei|avi)|<svg": "a picture",
+}
+# What a different reading would change is measured on this much of a large file.
+_SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_CELLS = 2 * MB, 40, 300_000
 
 
 def format_of(start: bytes) -> Format:
-    return next((kind for magic, kind in _SIGNATURES.items() if start.startswith(magic)), "text")
+    for pattern, what in _NO_TABLES.items():
+        if re.match(pattern, start, re.DOTALL):
+            raise PCAError(
+                f"This is {what}, not a table. Copy its numbers into a spreadsheet, or use "
+                "the file that it was made from."
+            )
+    return next((kind for magic, kind in _SIGNATURES.items() if re.match(magic, start)), "text")
 
 
 def read(
@@ -70,14 +89,20 @@ def read(
         with undamaged("gzip"):
             opener = _unpacked(opener, limits)
     with undamaged(kind := _format(opener)), opener() as file:
-        if kind in _BINARY_READERS:
-            table = _BINARY_READERS[kind](file.read(), reading, limits)
-        else:
-            table = _read_text(opener, reading, limits)
-    if not reading.transpose:
-        return table
-    limits.check_shape(len(table.names), table.n_rows, "Transposed, the table")
-    return transposed(table)
+        if kind == "text":
+            return _read_text(opener, reading, limits)
+        if kind == "workbook":
+            return _read_workbook(file.read(), reading, limits)
+        return _from_typed(_TYPED_READERS[kind](file.read(), reading, limits), reading, limits)
+
+
+def as_table(data: Any) -> Table:
+    """A Table as it is, or a pandas or Polars frame as the same cells in a file would be read."""
+    return (
+        data
+        if isinstance(data, Table)
+        else _from_typed(frame_cells(data, Reading()), Reading(), Limits())
+    )
 
 
 @contextmanager
@@ -98,6 +123,7 @@ def undamaged(kind: Format) -> Iterator[None]:
     except (
         CalamineError,
         EOFError,
+        KeyError,
         OSError,
         RuntimeError,
         SyntaxError,
@@ -120,7 +146,7 @@ def _opener(data: bytes) -> Opener:
 
 def _format(opener: Opener) -> Format:
     with opener() as file:
-        return format_of(file.read(8))
+        return format_of(file.read(16))
 
 
 def _unpacked(opener: Opener, limits: Limits) -> Opener:
@@ -135,25 +161,86 @@ def _unpacked(opener: Opener, limits: Limits) -> Opener:
     return _opener(data)
 
 
+def _from_typed(cells: Table, reading: Reading, limits: Limits) -> Table:
+    start = cells.head(max(_SAMPLE_LINES, _SAMPLE_CELLS // max(len(cells.names), 1)))
+    start = replace(start, values=start.values.copy())
+
+    def reread(other: Reading) -> Table:
+        return understood(replace(start, values=start.values.copy()), other, limits)
+
+    return replace(understood(cells, reading, limits), reread=reread)
+
+
 def _read_workbook(data: bytes, reading: Reading, limits: Limits) -> Table:
-    text, sheet, sheets = sheet_as_csv(data, reading.sheet, limits)
-    reading = replace(reading, encoding="utf_8")
-    table = _read_text(_opener(text), replace(reading, separator=","), limits)
-    if len(table.names) == 1:  # whole lines of a CSV file, pasted into one column
-        lines = "\n".join([table.names[0], *table.text(0).fill_null("")])
-        split = _read_text(_opener(lines.encode()), reading, limits) if len(table.words) else table
-        table = split if len(split.names) > 1 else table
-    if len(sheets) > 1 and reading.sheet is None:
-        table = table.with_notes(Note(f"Read the sheet “{sheet}”, which has the most numbers."))
-    guesses = replace(table.guesses or reading, sheet=sheet, separator=None, encoding=None)
-    return replace(table, guesses=guesses, sheets=tuple(sheets))
+    sheet = read_sheet(data, reading.sheet, limits)
+    fixed = {"encoding": "utf_8", "separator": ","}
+    text = sheet.text
+    # Whole lines of a CSV file may have been pasted into one column.
+    lines = list(islice(csv.reader(lines_of(text[:MB])), 200))
+    if all(len(cells) <= 1 for cells in lines) and all(
+        re.search("[,;\t|]", cells[0]) for cells in lines[-3:-1] if cells
+    ):
+        text = "\n".join("".join(cells) for cells in csv.reader(lines_of(text))).encode()
+        del fixed["separator"]
+    try:
+        table = _read_text(_opener(text), reading, limits, fixed)
+    except PCAError as error:
+        raise in_sheet(sheet.name, error) from None
+    guesses = replace(table.guesses or reading, sheet=sheet.name, separator=None, encoding=None)
+    return replace(
+        table, notes=(*sheet.notes, *table.notes), guesses=guesses, sheets=sheet.all_names
+    )
 
 
-def _read_text(source: Opener, reading: Reading, limits: Limits) -> Table:
-    parts = text_parts(source, reading, limits, spool_to_memory)
-    rows = most_rows(parts[0])
-    limits.check_shape(rows, len(parts[0].layout.header.names))
-    return stack(overlapped(TextPart.table, parts, "Reading the file"), rows)
+def in_sheet(name: str, error: PCAError) -> PCAError:
+    return PCAError(f"In the sheet “{name}”: {error}")
 
 
-_BINARY_READERS = {"workbook": _read_workbook, "Parquet": read_parquet, "NumPy": read_npy}
+def _read_text(
+    source: Opener, reading: Reading, limits: Limits, fixed: Mapping[str, Any] = {}
+) -> Table:
+    """`fixed` holds choices that the source has already made."""
+
+    def parse(source: Opener, reading: Reading) -> Table:
+        parts = text_parts(source, reading, limits, spool_to_memory)
+        rows = most_rows(parts[0])
+        limits.check_shape(rows, len(parts[0].layout.header.names))
+        return stack(overlapped(TextPart.table, parts, "Reading the file"), rows)
+
+    def table_in(source: Opener, reading: Reading) -> Table:
+        given = replace(reading, **fixed)
+        with source() as file:
+            framed = frame_of(file)
+            cells = (
+                framed(file.read(), given, lambda text, r: parse(_opener(text), r))
+                if framed
+                else parse(source, given)
+            )
+        return understood(cells, reading, limits)
+
+    table = table_in(source, reading)
+    return replace(table, reread=partial(table_in, _opener(start_of(source))))
+
+
+def frame_of(file: IO[bytes]) -> Callable[[bytes, Reading, Parse], Table] | None:
+    """The reader for a text file that is no plain table."""
+    start = file.read(MB // 10)
+    file.seek(0)
+    return next((read for starts, read in FRAMED.items() if starts(start)), None)
+
+
+def start_of(source: Opener) -> bytes:
+    with source() as file:
+        start = file.read(_SAMPLE_BYTES) + file.readline()
+        start += b"".join(islice(file, max(0, _SAMPLE_LINES - start.count(b"\n"))))
+    return start + b"\0" * (
+        len(start) % 2 and start.startswith(b"\xff\xfe")
+    )  # UTF-16's line break is two bytes
+
+
+_TYPED_READERS = {
+    "Parquet": read_parquet,
+    "NumPy": read_npy,
+    "SPSS": read_statistical,
+    "Stata": read_statistical,
+}

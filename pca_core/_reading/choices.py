@@ -1,11 +1,13 @@
 """The choices about how a file is read."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
-from pca_core.messages import PCAError
+from pca_core.messages import Note, PCAError, listed
 
 DecimalMark: TypeAlias = Literal[".", ","]
+
+Literally: TypeAlias = Literal["limits", "suffixes", "answers"]
 
 SEPARATORS = {
     ",": "comma",
@@ -30,8 +32,46 @@ class Reading:
     missing_marks: tuple[str, ...] = ()
     """Texts or numbers that mean "missing", besides the usual ones."""
     keep_footer: bool = False
-    transpose: bool = False
+    """Read totals, and notes at the end, as data."""
+    transpose: bool | None = None
+    """Whether the samples are in columns. None is yes only for a known export."""
+    spread: bool | None = None
+    """Whether to spread a long table."""
+    block: str | None = None
+    """Which block of a MaxQuant export to read."""
+    dash_is_zero: bool = False
+    literal: tuple[Literally, ...] = ()
+    """The kinds of text that are not to become numbers."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise PCAError(f"decimal is {self.decimal!r}, but must be “.”, “,” or None.")
+        if not set(self.literal) <= set(get_args(Literally)):
+            raise PCAError(
+                f"literal is {self.literal!r}, but can hold {listed(get_args(Literally))}."
+            )
+
+
+def chosen_notes(reading: Reading) -> list[Note]:
+    """A decision for each guess that the user overrode, unless the reader tells of it itself."""
+    words = {
+        "separator": f"cells are split at “{SEPARATORS.get(reading.separator or '', reading.separator)}”",
+        "decimal": f"the decimal mark is “{reading.decimal}”",
+        "header_row": f"the header is on line {reading.header_row}"
+        if reading.header_row
+        else "there is no header",
+        "encoding": f"the encoding is {reading.encoding}",
+        "missing_marks": f"these also mean “missing”: {listed(reading.missing_marks)}",
+        "keep_footer": "totals and notes at the end are read as data",
+        "transpose": "" if reading.transpose else "the samples are in rows",
+        "spread": "" if reading.spread else "a long table is not spread",
+        "block": f"the block “{reading.block}” holds the measurements",
+        "dash_is_zero": "a dash means zero",
+        "literal": f"{' and '.join(reading.literal)} are not turned into numbers",
+    }
+    automatic = vars(Reading())
+    return [
+        Note(f"By your choice, {text}.", "Undo", {name: automatic[name]})
+        for name, text in words.items()
+        if text and getattr(reading, name) != automatic[name]
+    ]

@@ -1,6 +1,7 @@
 """The rows in one part of a delimited text file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from pca_core.messages import PCAError, counted, shortened
 
 
 def parse_part(text: bytes, layout: Layout, first: bool, last: bool) -> Table:
-    text, notes = cut_footer(text.rstrip(b"\0\x1a"), layout) if last else (text, [])
+    text, notes, cut = cut_footer(text.rstrip(b"\0\x1a"), layout) if last else (text, [], 0)
     text, separator = layout.dialect.regular(text)
     width = len(layout.header.names)
     values, cells, overflow = _cells(text, separator, layout, layout.as_text)
@@ -29,7 +30,7 @@ def parse_part(text: bytes, layout: Layout, first: bool, last: bool) -> Table:
     table = fill_in(layout.header, values, cells, layout.decimal, layout.reading)
 
     try:
-        return screen(table, layout, overflow, first and last).with_notes(*notes)
+        return replace(screen(table, layout, overflow).with_notes(*notes), set_aside=cut)
     except BadRowError as error:
         row, fault = error.args
         # A record is numbered by the line it ends on, so it starts after the one before.

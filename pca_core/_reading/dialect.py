@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_core._reading.choices import SEPARATORS
-from pca_core._reading.numbers import Kind, kind_of
+from pca_core._reading.numbers import Kind, digits_of, kind_of
 
 # One line of a wide table can be a single quoted field, far past the default limit.
 csv.field_size_limit(2**31 - 1)
@@ -117,7 +117,15 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     trust = 0.85 if dialect.spaced else 0.9 if dialect.separator == "," else 1
     if dialect.spaced and all(re.search(r"\S\t\S|[;|]", line) for line in lines[-12:]):
         trust = 0.3
+    if dialect.spaced and all(map(_has_commas_between_cells, lines[-12:-1] or lines)):
+        trust = 0.1
     return trust * (agreeing / len(records)) ** 2 * (0.1 + numbers)
+
+
+def _has_commas_between_cells(line: str) -> bool:
+    """Whether splitting at spaces would leave a comma inside something that is no number."""
+    pieces = re.sub(r'".*?"', "", line).split()
+    return any("," in piece and not digits_of(piece.rstrip(",")) for piece in pieces)
 
 
 def _one_column_of_decimal_commas(records: list[Record]) -> bool:

@@ -1,8 +1,11 @@
 """Tables that come with types: Parquet files, NumPy files and data frames."""
 
 import io
+import json
 import math
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,10 +24,36 @@ from pca_core.messages import PCAError
 _PART_CELLS = 4_000_000
 
 
+# Polars would give up a whole file over one column with a zone such as +05:30.
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+
+
 def read_parquet(data: bytes, reading: Reading, limits: Limits) -> Table:
     scan = pl.scan_parquet(io.BytesIO(data))
     limits.check_shape(*_shape(scan))
-    return from_frame(scan.collect(), reading)
+    return _declared_by_pandas(from_frame(scan.collect(), reading), io.BytesIO(data))
+
+
+def _declared_by_pandas(table: Table, parquet: Path | io.BytesIO) -> Table:
+    """pandas notes in the file which columns were its index, and which were categorical."""
+    about = json.loads(pl.read_parquet_metadata(parquet).get("pandas", "{}"))
+    columns = dict(
+        zip((c["field_name"] for c in about.get("columns", ())), table.names, strict=False)
+    )
+    categories = [
+        c["field_name"] for c in about.get("columns", ()) if c["pandas_type"] == "categorical"
+    ]
+    index = [name for name in about.get("index_columns", ()) if isinstance(name, str)]
+    if len(columns) != len(table.names):  # another program has changed the file since
+        return table
+    return _declaring(
+        table, [columns[name] for name in index], [columns[name] for name in categories]
+    )
+
+
+def _declaring(table: Table, index: Sequence[str], categories: Sequence[str]) -> Table:
+    table = table.declaring(categories, "annotation", "declared as categories")
+    return table.declaring(index, "annotation" if len(index) > 1 else "row label", "the index")
 
 
 @dataclass(frozen=True)
@@ -33,8 +62,15 @@ class ParquetPart:
     rows: slice
     reading: Reading
 
+    def start_of_file(self) -> bytes:
+        pl.scan_parquet(self.path, glob=False)[self.rows].collect().write_parquet(
+            out := io.BytesIO()
+        )
+        return out.getvalue()
+
     def table(self) -> Table:
-        return from_frame(pl.scan_parquet(self.path, glob=False)[self.rows].collect(), self.reading)
+        frame = pl.scan_parquet(self.path, glob=False)[self.rows].collect()
+        return _declared_by_pandas(from_frame(frame, self.reading), self.path)
 
 
 def parquet_parts(path: Path, reading: Reading) -> list[ParquetPart]:
@@ -71,12 +107,10 @@ def read_npy(data: bytes, reading: Reading, limits: Limits) -> Table:
     return fill_in(name_columns([""] * values.shape[1]), values, no_cells, ".", reading)
 
 
-def as_table(data: Any) -> Table:
-    """A Table as it is, or a pandas or Polars frame as the same cells in a file would be read."""
-    if isinstance(data, Table):
-        return data
+def frame_cells(data: Any, reading: Reading) -> Table:
+    """Those of a pandas or Polars frame."""
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return from_frame(data.lazy().collect(), Reading())
+        return from_frame(data.lazy().collect(), reading)
     if not is_frame(data):
         raise PCAError(
             f"A {type(data).__name__} is not a table. Give a pandas or Polars frame, or what "
@@ -96,7 +130,10 @@ def as_table(data: Any) -> Table:
         " ".join(map(str, n)) if isinstance(n, tuple) else "" if n is None else str(n)
         for n in names
     ]
-    return _from_columns(header, [*map(_from_pandas, index), *columns], Reading())
+    table = from_columns(header, [*map(_from_pandas, index), *columns], reading)
+    kinds = zip(table.names[len(index) :], data.dtypes, strict=True)
+    categories = [name for name, dtype in kinds if dtype.kind == "O" and dtype.name == "category"]
+    return _declaring(table, table.names[: len(index)], categories)
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -110,23 +147,33 @@ def _from_pandas(column: Any) -> pl.Series:
 def from_frame(frame: pl.DataFrame, reading: Reading) -> Table:
     # pandas stores an index with no name under one of its own.
     names = [re.sub(r"^__index_level_\d+__$", "", name) for name in frame.columns]
-    return _from_columns(names, frame.get_columns(), reading)
+    return from_columns(names, frame.get_columns(), reading)
 
 
-def _from_columns(names: list[str], columns: list[pl.Series], reading: Reading) -> Table:
-    header = name_columns(names)
-    opaque = (pl.Binary, pl.Object, pl.Duration)
-    strings = [
-        j
-        for j, column in enumerate(columns)
-        if not (column.dtype.is_numeric() or column.dtype.is_nested() or column.dtype in opaque)
-    ]
+def from_columns(names: list[str], columns: list[pl.Series], reading: Reading) -> Table:
+    header, columns = name_columns(names), [column.rename("") for column in columns]
     values = np.full((max(map(len, columns), default=0), len(columns)), np.nan, order="F")
+    texts = {}
     for j, column in enumerate(columns):
-        if column.dtype.is_numeric():
+        kind = column.dtype
+        if kind.is_numeric():
             values[:, j] = column.cast(pl.Float64).to_numpy()
-    text = pl.DataFrame({str(j): columns[j].cast(pl.String) for j in strings})
-    sample = [cell.strip() for column in text.head(100) for cell in column if cell]
-    decimal, doubt = (reading.decimal, None) if reading.decimal else guess_decimal(sample, "")
-    header = replace(header, notes=header.notes + ((doubt,) if doubt else ()))
-    return fill_in(header, values, flatten(text, strings), decimal, reading)
+        elif kind.is_nested() or isinstance(
+            kind, pl.Binary | pl.Object | pl.Duration | pl.Extension
+        ):
+            header = header.declaring(
+                [header.names[j]], "left out", "of a type that is neither number nor text"
+            )
+        elif isinstance(
+            kind, pl.Datetime
+        ):  # in universal time, because not every zone can be printed
+            texts[j] = column.to_physical().cast(pl.Datetime(kind.time_unit)).cast(pl.String)
+        else:
+            texts[j] = column.cast(pl.String)
+    sample = [[cell.strip() for cell in text.head(100) if cell] for text in texts.values()]
+    decimal, doubts = (reading.decimal, []) if reading.decimal else guess_decimal(sample, "")
+    header = replace(
+        header.with_doubts(*doubts), guesses=Reading(decimal=decimal) if texts else None
+    )
+    cells = flatten(pl.DataFrame({str(j): text for j, text in texts.items()}), list(texts))
+    return fill_in(header, values, cells, decimal, reading)

@@ -4,9 +4,13 @@ import re
 from itertools import pairwise
 
 from pca_core._reading.dialect import Record
-from pca_core._reading.names import Name
+from pca_core._reading.names import DATE, Name
 from pca_core._reading.numbers import Kind, digits_of, kind_of
 from pca_core._reading.sample import Row, Sample
+from pca_core.messages import Answer, Doubt, listed
+
+# The largest sample may well come first, so these signs only raise the question.
+_HINTS = {"far from the values below", "round and in order"}
 
 
 def find_header(sample: Sample) -> Row | None:
@@ -34,7 +38,7 @@ def find_header(sample: Sample) -> Row | None:
         and _names_in(best, sample) == len(sample.numeric)
         and (len(best.cells) >= sample.fields or top is None or best.line == top.line - 1)
     )
-    return top if top and not beyond_doubt and _names_are_numbers(top, sample) else best
+    return top if top and not beyond_doubt and _signs_of_names(top, sample) - _HINTS else best
 
 
 def uncommented(cells: Record) -> Record:
@@ -77,16 +81,68 @@ def _header_below_settings(sample: Sample, first: int) -> Row | None:
     return None
 
 
-def _names_are_numbers(row: Row, sample: Sample) -> bool:
-    """Whether a first row of numbers (years, wavelengths, sample codes) names the columns."""
+def sample_names(sample: Sample) -> Row | None:
+    """With samples in columns, the line of names is the first whose words all differ."""
+    for row in sample.rows[:12]:
+        cells = row.at(sample.numeric)
+        distinct = len(set(cells)) == len(cells) > 1 and not re.match(DATE, cells[-1])
+        if (
+            distinct
+            and len(row.cells) >= sample.fields - 1
+            and row.count(Kind.WORD, sample.numeric) >= len(cells) - 1 > 0
+        ):
+            return row if row not in sample.body[-1:] else None
+    return None
+
+
+def joined_names(lines: list[Record], main: int, numeric: list[int]) -> Record:
+    """The names on the main line, or if those repeat or are blank, those of all the lines together."""
+    names = lines[main]
+    alone = Row(0, names).at(numeric)
+    if len(lines) == 1 or len(set(alone) - {""}) == len(alone):
+        return names
+    rows = [Row(0, line).at(list(range(len(names)))) for line in lines]
+    rows = [*map(continued, rows[:-1]), rows[-1]]
+    return [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*rows, strict=True)]
+
+
+def continued(cells: Record) -> Record:
+    """In a line of groups, a name stands for the blanks after it too, as a merged cell does."""
+    filled = cells[:1]
+    for cell in cells[1:]:
+        filled.append(cell or filled[-1])
+    return filled
+
+
+def header_doubts(sample: Sample) -> list[Doubt]:
+    """For a table that is read with no header."""
+    first = sample.first_data_row()
+    if first == len(sample.rows) or not _signs_of_names(row := sample.rows[first], sample) & _HINTS:
+        return []
+    answer = Answer("It is the header", {"header_row": row.line}, "Without it")
+    return [
+        Doubt(
+            "header",
+            f"Is the first row ({listed(row.cells[:3])}, …) a header?",
+            (answer,),
+            "It is data",
+        )
+    ]
+
+
+def _signs_of_names(row: Row, sample: Sample) -> set[str]:
+    """What suggests that a first row of numbers (years, wavelengths, sample codes) names the columns."""
     numeric, rest = sample.numeric, [other for other in sample.body if other.line > row.line]
     columns = [j for j in numeric if kind_of(row.at([j])[0]) is Kind.NUMBER]
     names = [_rough_value(cell) for cell in row.at(columns)]
     if len(rest) < 2 or len(columns) < 2 or len(set(names)) < len(names):
-        return False
+        return set()
     corner = row.cells[0]
-    if 0 not in columns and (Name.of(corner).suggests("heading") if corner else 0 not in numeric):
-        return all(other.cells[0] not in ("", corner) for other in rest)
+    if 0 not in columns and (
+        any(map(Name.of(corner).suggests, ("heading", "axis"))) if corner else 0 not in numeric
+    ):
+        alone = all(other.cells[0] not in ("", corner) for other in rest)
+        return {"a heading in the corner"} if alone else set()
 
     below = [[_rough_value(r.cells[j]) for r in rest if digits_of(r.cells[j])] for j in columns]
     pairs = [(name, values) for name, values in zip(names, below, strict=True) if values]
@@ -98,9 +154,20 @@ def _names_are_numbers(row: Row, sample: Sample) -> bool:
     even = len(set(steps)) == 1 < len(steps) and all(len(set(_steps(r, columns))) > 1 for r in rest)
     years = whole and all(1800 <= name <= 2100 for name in names)
     signs = {
-        "far from the values below": far == len(pairs) and len(rest) >= 4 and (whole or ordered),
+        "far from the values below": 2 * far >= len(pairs)
+        and len(rest) >= 4
+        and (whole or ordered),
+        "round and in order": whole
+        and ordered
+        and len(steps) > 1
+        and 5 * sum(_one_way(_steps(r, columns)) for r in rest) < len(rest),
         "whole, above fractions": above_fractions >= max(4, 0.9 * len(pairs)),
         "a scale beside a name": ordered and row.count(Kind.WORD, numeric) > 0,
+        "far from the values below, beside a name": 0 not in columns
+        and kind_of(corner) is Kind.WORD
+        and whole
+        and far == len(pairs)
+        and len(rest) >= 4,
         "years": ordered and years and any(not 1800 <= x <= 2100 for _, v in pairs for x in v),
         "the only ordered row": ordered
         and len(steps) > 5
@@ -110,7 +177,7 @@ def _names_are_numbers(row: Row, sample: Sample) -> bool:
         and names[:2] == [0, 1]
         and (len(steps) > 2 or above_fractions > 0 or max(below[0], default=0) > 9),
     }
-    return any(signs.values())
+    return {sign for sign, present in signs.items() if present}
 
 
 def _steps(row: Row, columns: list[int]) -> list[float]:

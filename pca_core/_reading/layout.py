@@ -2,14 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 
-from pca_core._reading.choices import Reading
+from pca_core._reading.choices import DecimalMark, Reading
 from pca_core._reading.dialect import Dialect, Record, guess_dialect, lines_of
-from pca_core._reading.header import find_header, uncommented
-from pca_core._reading.numbers import Kind, guess_decimal, kind_of
+from pca_core._reading.header import (
+    find_header,
+    header_doubts,
+    joined_names,
+    sample_names,
+    uncommented,
+)
+from pca_core._reading.numbers import Kind, guess_decimal, kind_of, shown_decimal
 from pca_core._reading.sample import COLUMNS_JUDGED, Row, Sample
 from pca_core._reading.table import Table, name_columns
-from pca_core.messages import Note, PCAError, counted, listed, shortened
+from pca_core._reading.transposing import samples_in_columns
+from pca_core.messages import Doubt, Note, PCAError, counted, listed, shortened
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,8 @@ class Layout:
     """Columns that hold more than plain numbers."""
     fields: int
     """How many cells a whole row has."""
+    shown_decimal: DecimalMark | None
+    """The decimal mark, if the first rows leave no doubt of it."""
 
 
 def find_layout(head: bytes, reading: Reading) -> Layout:
@@ -35,9 +45,10 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
     dialect = guess_dialect(lines[(reading.header_row or 1) - 1 :], reading.separator)
     sample = Sample.of(lines, dialect)
     rows, numeric = sample.rows, sample.numeric
-    header = (
-        find_header(sample) if reading.header_row is None else _on_line(rows, reading.header_row)
-    )
+    if reading.header_row is None:
+        header = (sample_names(sample) if reading.transpose else None) or find_header(sample)
+    else:
+        header = _on_line(rows, reading.header_row)
     if header:
         above, below = rows[: rows.index(header)], rows[rows.index(header) + 1 :]
     else:
@@ -47,22 +58,51 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
     lines_above = max((row.line for row in (*above, header, *labels) if row), default=0)
     body = [row for row in sample.body if row.line > lines_above]
 
-    table = name_columns(_names(header, body, sample.fields, dialect))
-    notes = [*_skipped_note(above), *_header_note(header, lines_above, sample)]
-    notes += [_label_note(row, numeric) for row in labels]
-    decimal = reading.decimal
-    if decimal is None:
-        spread = below[len(labels) :: max(1, len(below) * len(numeric) // 1500)]
-        decimal, doubt = guess_decimal(
-            (c for r in spread for c in r.at(numeric)), dialect.separator
-        )
-        notes += [doubt] if doubt else []
+    names = _names(header, body, sample.fields, dialect)
+    bands = _bands(above, header, names) if header else []
+    if reading.transpose:
+        table = replace(name_columns(names), bands=tuple(tuple(row.cells) for row in bands))
+    else:
+        stacked = [*(row.cells for row in bands), names, *(row.cells for row in labels)]
+        table = name_columns(joined_names(stacked, len(bands), numeric))
+        if table.names == name_columns(names).names:
+            bands = []
+        else:
+            table, labels = (
+                table.with_notes(Note(f"Joined {len(stacked)} header lines into names.")),
+                [],
+            )
+    skipped = [row for row in above if row not in bands]
+    notes = [
+        *_skipped_note(skipped),
+        *_header_note(header, lines_above, sample),
+        *map(_label_note, labels),
+    ]
+    doubts = [
+        *_another_table(skipped),
+        *_group_lines(bands or skipped[-1:], labels, numeric, reading),
+    ]
+    if reading.header_row is None:
+        doubts += _misfit_header(header, sample) if header else header_doubts(sample)
+    spread = below[len(labels) :: max(1, len(below) * len(numeric) // 1500)]
+    columns = list(zip(*(row.at(numeric) for row in spread), strict=True))
+    decimal, more = (
+        (reading.decimal, []) if reading.decimal else guess_decimal(columns, dialect.separator)
+    )
     line = header.line if header else 0
     guesses = replace(reading, separator=dialect.separator, decimal=decimal, header_row=line)
-    table = replace(table.with_notes(*notes), guesses=guesses)
+    table = replace(table.with_notes(*notes).with_doubts(*doubts, *more), guesses=guesses)
     as_text = _not_plain(body, decimal)
     return Layout(
-        table, dialect, decimal, reading, lines_above, tuple(numeric), as_text, sample.fields
+        table,
+        dialect,
+        decimal,
+        reading,
+        lines_above,
+        tuple(numeric),
+        as_text,
+        sample.fields,
+        shown_decimal(chain(*columns)),
     )
 
 
@@ -122,15 +162,37 @@ def _start_with_names(body: list[Row]) -> bool:
     return 2 * sum(kind_of(cell) is Kind.WORD for cell in cells) > len(cells)
 
 
+def _bands(above: list[Row], header: Row, names: Record) -> list[Row]:
+    """The lines right above the header that say something of several of its columns."""
+    bands: list[Row] = []
+    for row in reversed(above):
+        nearest = (bands or [header])[0]
+        if (
+            row.line < nearest.line - 1
+            or len(row.cells) != len(names)
+            or row.comment
+            or sum(map(bool, row.cells[1:])) < 2
+        ):
+            break
+        bands.insert(0, row)
+    return bands
+
+
 def _skipped_note(above: list[Row]) -> list[Note]:
     if not above:
         return []
     title = shortened(" ".join(filter(None, above[0].cells)), 60)
-    text = f"Skipped {counted(len(above), 'line')} above the table, from “{title}”."
-    tabular = (
-        sum(row.count(Kind.NUMBER, list(range(8))) > 1 for row in above if not row.comment) > 2
+    return [Note(f"Skipped {counted(len(above), 'line')} above the table, from “{title}”.")]
+
+
+def _another_table(above: list[Row]) -> list[Doubt]:
+    if sum(row.count(Kind.NUMBER, list(range(8))) > 1 for row in above if not row.comment) <= 2:
+        return []
+    ask = (
+        f"Is the table below line {above[-1].line} the one you mean? Above it is what looks like "
+        "another table, which would need a file of its own."
     )
-    return [Note(text + " They look like another table." * tabular, prominent=tabular)]
+    return [Doubt("another table", ask, (), "Yes")]
 
 
 def _header_note(header: Row | None, lines_above: int, sample: Sample) -> list[Note]:
@@ -142,24 +204,38 @@ def _header_note(header: Row | None, lines_above: int, sample: Sample) -> list[N
         names = listed(header.at(sample.numeric[:3]))
         text = f"The numbers on line {header.line} ({names}, …) name the columns."
         return [Note(text, "Read them as data", {"header_row": 0})]
-    if (
-        names_given := _used(uncommented(header.cells) if header.comment else header.cells)
-    ) > sample.fields:
-        text = (
-            f"The header has {names_given} names, but the rows have {sample.fields} cells. If a name "
-            "holds the separator, the names after it stand over the wrong columns."
-        )
-        return [Note(text, prominent=True)]
     return []
 
 
-def _label_note(row: Row, numeric: list[int]) -> Note:
-    name, cells = row.cells[0], [cell for cell in row.cells[1:] if cell]
-    if name and 0 not in numeric and len(cells) >= max(4, 2 * len(set(cells))):
-        text = (
-            f"Line {row.line} (“{shortened(name, 40)}”) sorts the columns into groups and was "
-            "skipped. If the samples are in columns, transpose the table."
-        )
-        return Note(text, "Transpose", {"transpose": True}, prominent=True)
+def _misfit_header(header: Row, sample: Sample) -> list[Doubt]:
+    given = _used(uncommented(header.cells) if header.comment else header.cells)
+    ask = (
+        f"Do the names stand over the right columns? The header has {given} names, but the rows "
+        f"have {sample.fields} cells. A name that holds the separator needs quotes."
+    )
+    return [Doubt("names", ask, (), "Yes")] if given > sample.fields else []
+
+
+def _label_note(row: Row) -> Note:
     examples = listed(filter(None, row.cells), 3)
     return Note(f"Skipped line {row.line}, which holds units or labels: {examples}.")
+
+
+def _group_lines(
+    above: list[Row], below: list[Row], numeric: list[int], reading: Reading
+) -> list[Doubt]:
+    """A named line that sorts the columns into a few groups is what a table of samples in columns has."""
+    for row in (*below, *above):
+        name, cells = row.cells[0], [cell for cell in row.cells[1:] if cell]
+        grouping = name and 0 not in numeric and len(cells) >= max(4, 2 * len(set(cells)))
+        if (
+            grouping
+            and reading.transpose is None
+            and not re.search(r"(?i)unit|ImportId|date", name)
+        ):
+            return [
+                samples_in_columns(
+                    f"Line {row.line} (“{shortened(name, 40)}”) sorts them into groups."
+                )
+            ]
+    return []

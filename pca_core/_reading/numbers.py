@@ -1,10 +1,11 @@
 """What a cell holds: a number as people write them, a mark for a missing value, or a word."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ import polars as pl
 from pca_core._reading.choices import DecimalMark, Reading
 from pca_core._reading.table import WORDS, Table
 from pca_core._types import Floats
-from pca_core.messages import Note
+from pca_core.messages import Answer, Doubt
 
 # These patterns serve both Python, on a sample of lines, and Polars, on whole columns.
 _UNIT = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺%‰]|USD|EUR|GBP|CHF|kr\.?|zł)"
@@ -24,7 +25,8 @@ _ACCOUNTING_ZERO = r"^(?:[$€£¥]\s*-|-\s*[$€£¥])$"
 _MARK = (
     r"(?i)^(?:n[./]?[ad]\.?|nan|nat|null|none|nil|missing|unknown|undefined|undetermined|<na>|"
     r"not (?:available|detected|measured|applicable)|[bk]\.?[da]\.?l?\.?|n\.?[mrsv]\.?|n\.[bnq]\.?|<? ?lo[dq]|"
-    r"[-–—_.?*/…:#]+|[-+−]?(?:inf|infinity|∞)|#[a-z0-9/]+[!?]|#n/?[av]|\\n|[<>≤≥]=? ?[0-9.,]+)$"
+    r"[-–—_.?*/…:#]+|[-+−]?(?:inf|infinity|∞)|#[a-z0-9/]+[!?]|#n/?[av]|\\n|"
+    r"[<>≤≥]=? ?[0-9.,]+(?:e[-+]?[0-9]+)?)$"
 )
 
 
@@ -74,31 +76,41 @@ def kind_of(cell: str) -> Kind:
     return Kind.MARK if _compiled()[1].match(cell) else Kind.WORD
 
 
-def guess_decimal(cells: Iterable[str], separator: str) -> tuple[DecimalMark, Note | None]:
-    """The decimal mark that the cells show, with a note if they can be read either way."""
+def shown_decimal(cells: Iterable[str]) -> DecimalMark | None:
+    """The decimal mark, if some cells can be read with only one."""
     _, _, point, comma = _compiled()
     marked = [digits for cell in cells if (digits := digits_of(cell)) and not digits.isdigit()]
     points = sum(not comma.match(digits) for digits in marked)
     commas = sum(not point.match(digits) for digits in marked)
-    if points or commas:
-        return ("," if commas > points else "."), None
-    doubtful = [digits for digits in marked if re.match(TWO_WAYS, digits)]
-    example = next((digits for digits in doubtful if "," in digits), None)
-    if example is None and separator == ";" and doubtful:
-        example = doubtful[0]
-    if example is None:
-        return ".", None
+    return "," if commas > points else "." if points else None
+
+
+def guess_decimal(
+    columns: Sequence[Sequence[str]], separator: str
+) -> tuple[DecimalMark, list[Doubt]]:
+    """The decimal mark that the cells show, with a doubt if they can be read either way."""
+    if shown := shown_decimal(chain(*columns)):
+        return shown, []
+    digits = [list(filter(None, map(digits_of, column))) for column in columns]
+    # Three decimals in every cell are usual. Beside hundreds with none, 2.295 may be thousands.
+    doubtful = [
+        cell
+        for column in digits
+        for beside_hundreds in [any(cell.isdigit() and len(cell) > 1 for cell in column)]
+        for cell in column
+        if re.match(TWO_WAYS, cell) and ("," in cell or separator == ";" or beside_hundreds)
+    ]
+    if not doubtful:
+        return ".", []
+    example = min(doubtful, key=lambda cell: "," not in cell)
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     decimal: DecimalMark = "," if separator == ";" and "," in example else "."
     as_decimal, as_thousands = example.replace(",", "."), re.sub("[.,]", "", example)
     chosen, other = (as_decimal, as_thousands) if decimal in example else (as_thousands, as_decimal)
-    return decimal, Note(
-        f"Numbers such as “{example}” can be read two ways. The decimal mark was taken to be "
-        f"“{decimal}”, which makes that {chosen}, not {other}.",
-        f"Use “{_OTHER[decimal]}” as the decimal mark",
-        {"decimal": _OTHER[decimal]},
-        prominent=True,
-    )
+    answer = Answer(f"It is {other}", {"decimal": _OTHER[decimal]})
+    return decimal, [
+        Doubt("decimal", f"Is “{example}” {other}, and not {chosen}?", (answer,), f"It is {chosen}")
+    ]
 
 
 def flatten(text: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
@@ -122,7 +134,7 @@ def fill_in(
     unusable = np.isinf(values)
     if reading.missing_marks:
         marks = flatten(pl.Series(reading.missing_marks).to_frame(), [0])
-        unusable |= np.isin(values, _numbers(marks, decimal, by_column=True))
+        unusable |= np.isin(values, numbers_in(marks, decimal))
     if unusable.any():
         rows, columns = np.nonzero(unusable)
         text = pl.Series(values[rows, columns]).cast(pl.String).str.strip_suffix(".0")
@@ -137,7 +149,7 @@ def _read_cells(
 ) -> pl.DataFrame:
     """Writes the cells' numbers into `values`, and returns the cells that are words."""
     cells = cells.with_columns(pl.col("text").str.strip_chars()).filter(pl.col("text") != "")
-    numbers = _numbers(cells, decimal, by_column=reading.decimal is None)
+    numbers = numbers_in(cells, decimal, by_column=reading.decimal is None)
     values[cells["row"].to_numpy(), cells["column"].to_numpy()] = numbers
     # Codes such as 007 and very long ones keep their text, which the number would not give back.
     code = cells["text"].str.contains(r"^(?:0[0-9]+|[0-9]{16,})$").to_numpy()
@@ -146,7 +158,7 @@ def _read_cells(
     )
 
 
-def _numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floats:
+def numbers_in(cells: pl.DataFrame, decimal: str, by_column: bool = True) -> Floats:
     cells = cells.with_columns(
         pl.col("text").str.replace_many(_FULL_WIDTH).str.replace(_ACCOUNTING_ZERO, "0")
     )
@@ -174,9 +186,18 @@ def _dressed_numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floa
     usual, other = pl.col("usual"), pl.col("other")
     only_other = (usual.is_null() & other.is_not_null()).any().over("column")
     only_usual = (other.is_null() & usual.is_not_null()).any().over("column")
+    # One 8.125 among 8,376 and 9,116 was typed with the wrong mark. As thousands it would tower.
+    odd = pl.col("4").str.contains(TWO_WAYS) & pl.col("4").str.contains(
+        _OTHER[decimal], literal=True
+    )
+    largest = usual.filter(~odd).max().over("column")
+    fractions = pl.col("4").str.contains(decimal, literal=True).mean().over("column")
+    slip = odd & (fractions > 0.5) & (usual > 10 * largest) & (other <= 10 * largest)
     size = (
         pl.when(only_other & ~only_usual & by_column)
         .then(pl.coalesce(other, usual))
+        .when(slip)
+        .then(other)
         .otherwise(pl.coalesce(usual, other))
     )
     negative = pl.concat_str("1", "2", "3", "6").str.contains("[-−–(]")

@@ -1,18 +1,22 @@
 """A file on disk as parts that can be read one by one, here or on a cluster."""
 
 import gzip
+import io
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from pca_core._reading import format_of, readable, undamaged
-from pca_core._reading.choices import Reading
+from pca_core._reading import format_of, frame_of, readable, undamaged
+from pca_core._reading.choices import DecimalMark, Reading
 from pca_core._reading.frames import ParquetPart, parquet_parts
-from pca_core._reading.text import Opener, TextPart, file_opener, text_parts
-from pca_core.limits import Limits, NotStreamableError
+from pca_core._reading.text import Opener, TextPart, file_opener, spool_to_memory, text_parts
+from pca_core.limits import MB, Limits, NotStreamableError, needs_memory
+from pca_core.messages import PCAError
 
 Part = TextPart | ParquetPart
 
@@ -21,7 +25,7 @@ def parts_of(path: Path, reading: Reading, folder: Path | None) -> Sequence[Part
     """`folder` takes a file that must be rewritten first. A cluster's workers share none."""
     source, spool = file_opener(path), partial(_spool, folder)
     with readable(path), source() as file:
-        kind = format_of(file.read(8))
+        kind = format_of(file.read(16))
     with undamaged(kind):
         if kind == "Parquet":
             return parquet_parts(path, reading)
@@ -32,7 +36,37 @@ def parts_of(path: Path, reading: Reading, folder: Path | None) -> Sequence[Part
             raise NotStreamableError(
                 f"Only text and Parquet files can be streamed, and {path} is neither."
             )
+        with source() as file:
+            if frame_of(file):
+                raise needs_memory("An ARFF or GEO file")
         return text_parts(source, reading, Limits(), spool)
+
+
+def readings_for(paths: Sequence[Path], reading: Reading) -> list[Reading]:
+    """One for each file. A file whose numbers read both ways takes the decimal mark that others show."""
+    if len(paths) == 1 or reading.decimal:
+        return [reading] * len(paths)
+    shown = [_shown_decimal(path, reading) for path in paths]
+    marks = set(shown) - {None}
+    common = marks.pop() if len(marks) == 1 else None
+    return [reading if own else replace(reading, decimal=common) for own in shown]
+
+
+def _shown_decimal(path: Path, reading: Reading) -> DecimalMark | None:
+    with (
+        suppress(PCAError, OSError, EOFError),
+        path.open("rb") as file,
+    ):  # reading it will tell what is wrong
+        if file.seekable() and (kind := format_of(file.peek(16))) in ("text", "gzip"):
+            start = (
+                (gzip.GzipFile(fileobj=file) if kind == "gzip" else file)
+                .read(MB)
+                .rpartition(b"\n")[0]
+            )
+            return text_parts(lambda: io.BytesIO(start), reading, Limits(), spool_to_memory)[
+                0
+            ].layout.shown_decimal
+    return None
 
 
 def _spool(folder: Path | None, file: IO[bytes]) -> Opener:

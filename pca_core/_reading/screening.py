@@ -5,7 +5,6 @@ import re
 import numpy as np
 import polars as pl
 
-from pca_core._reading.footer import TOTAL, left_out_note
 from pca_core._reading.layout import Layout
 from pca_core._reading.table import Table
 from pca_core._types import Mask
@@ -18,7 +17,7 @@ class BadRowError(Exception):
     """Has the row's position, and the fault as a sentence that lacks its subject."""
 
 
-def screen(table: Table, layout: Layout, overflow: Mask, whole_file: bool) -> Table:
+def screen(table: Table, layout: Layout, overflow: Mask) -> Table:
     """`overflow` marks the rows that had more cells than there are columns."""
     # Only a row that lacks its first number can be without any.
     suspects = np.flatnonzero(np.isnan(table.values[:, min(layout.numeric, default=0)]))
@@ -30,17 +29,12 @@ def screen(table: Table, layout: Layout, overflow: Mask, whole_file: bool) -> Ta
     _refuse_swallowed_rows(table, layout)
     _refuse_misfits(table, layout, overflow, ~numberless & ~skipped)
     _refuse_second_table(table, layout, numberless & ~skipped, blank)
-    totals = _totals(table, layout, ~blank & ~skipped, whole_file)
     notes = []
     if skipped.any():
         notes.append(
             Note(f"Skipped {counted(int(skipped.sum()), 'comment or repeated header line')}.")
         )
-    if totals.any():
-        notes.append(
-            left_out_note(table.text(0).filter(totals).fill_null("the columns' sums").to_list())
-        )
-    return table.keep_rows(~(blank | skipped | totals)).with_notes(*notes)
+    return table.keep_rows(~(blank | skipped)).with_notes(*notes)
 
 
 def _rows_with(table: Table, condition: pl.Expr, least: int = 1) -> Mask:
@@ -94,17 +88,3 @@ def _refuse_second_table(table: Table, layout: Layout, numberless: Mask, blank: 
         named & after_gap,
         "is the header of a second table. Save each table in a file or sheet of its own",
     )
-
-
-def _totals(table: Table, layout: Layout, data: Mask, whole_file: bool) -> Mask:
-    """Rows labelled as totals, and in a short file, a last row that holds the sums of the rest."""
-    if layout.reading.keep_footer or layout.reading.transpose:
-        return np.zeros(table.n_rows, dtype=bool)
-    totals = _rows_with(table, (_COLUMN == 0) & _TEXT.str.contains(TOTAL))
-    rows = np.flatnonzero(data & ~totals)
-    if whole_file and len(rows) > 3:
-        values = table.values[:, list(layout.numeric)][rows]
-        last, sums = values[-1], np.nansum(values[:-1], axis=0)
-        telling = ~np.isnan(last) & (np.count_nonzero(np.nan_to_num(values[:-1]), axis=0) > 2)
-        totals[rows[-1]] = telling.sum() > 1 and np.allclose(last[telling], sums[telling], 1e-6, 0)
-    return totals

@@ -4,7 +4,9 @@ import csv
 import io
 import re
 import zipfile
+from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 from typing import Any
 
 from python_calamine import (
@@ -16,32 +18,64 @@ from python_calamine import (
 )
 
 from pca_core._reading.numbers import TWO_WAYS, digits_of
+from pca_core._reading.sheet_xml import Merge, SheetXml, sheets_in
 from pca_core.limits import MB, Limits
-from pca_core.messages import PCAError, listed
+from pca_core.messages import Note, PCAError, counted, listed
 
 
-def sheet_as_csv(data: bytes, wanted: str | None, limits: Limits) -> tuple[bytes, str, list[str]]:
-    """The wanted sheet, or else the one with the most numbers; its name; and all the names."""
-    if data.startswith(b"PK"):
-        _check_archive(data, limits)
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    text: bytes
+    notes: tuple[Note, ...]
+    all_names: tuple[str, ...]
+
+
+def read_sheet(data: bytes, wanted: str | None, limits: Limits) -> Sheet:
+    """The wanted sheet, or else the one with the most numbers."""
+    about = sheets_in(data, limits) if data.startswith(b"PK") else {}
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is not None and wanted not in names:
         raise PCAError(f"The workbook has no sheet “{wanted}”. It has {listed(names, 10)}.")
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    candidates = [wanted] if wanted is not None else visible or names
-    sheet = max(
-        (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates),
-        key=_numbers_in,
-    )
-    limits.check_shape(sheet.height, sheet.width, "The sheet")
-    out = io.StringIO()
+    loaded: dict[str, CalamineSheet] = {}
+
+    def numbers_in(name: str) -> float:
+        """A sheet is loaded as a full rectangle, so one with a far-off cell is judged by its XML."""
+        xml = about.get(name, SheetXml())
+        if xml.rows * xml.columns > limits.cells:
+            return xml.cells
+        loaded[name] = book.get_sheet_by_name(name, load_merged_cells=not about)
+        return _numbers_in(loaded[name])
+
+    name = max([wanted] if wanted is not None else visible or names, key=numbers_in)
+    xml = about.get(name, SheetXml())
+    limits.check_shape(xml.rows, xml.columns, f"The sheet “{name}”")
+    sheet = loaded[name]
+    limits.check_shape(sheet.height, sheet.width, f"The sheet “{name}”")
+    rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
+    _fill_merged(rows, xml.merges if about else sheet.merged_cell_ranges)
+    _match_percentages(rows)
+    out, first = io.StringIO(), (sheet.start or (0, 0))[1]
     writer = csv.writer(out, lineterminator="\n")
-    for row in sheet.iter_rows() if sheet.height else ():
-        writer.writerow(map(_text, row))
+    for row in rows:
+        writer.writerow(map(_text, row[first:]))
         limits.check_unpacked(out.tell())  # one stored string can fill any number of cells
-    return out.getvalue().encode(), sheet.name, names
+    notes = [f"Read the sheet “{name}”, which has the most numbers."] * (
+        len(names) > 1 and not wanted
+    )
+    if xml.unsaved_formulas:
+        notes.append(
+            f"{counted(xml.unsaved_formulas, 'formula')} with no saved value read as empty. Open "
+            "the workbook in a spreadsheet program and save it, to have them calculated."
+        )
+    if xml.hidden_rows:
+        notes.append(
+            f"The sheet hides {counted(xml.hidden_rows, 'row')}; hidden rows are read like the others."
+        )
+    return Sheet(name, out.getvalue().encode(), tuple(map(Note, notes)), tuple(names))
 
 
 def sheet_names(data: bytes) -> list[str]:
@@ -57,11 +91,47 @@ def sheet_names(data: bytes) -> list[str]:
 
 
 def _numbers_in(sheet: CalamineSheet) -> float:
-    """An estimate, from the first rows."""
-    rows = list(islice(sheet.iter_rows(), 100)) if sheet.height else []
-    cells = [cell for row in rows for cell in row[:200]]
-    numbers = sum(digits_of(_text(cell).strip()) is not None for cell in cells)
-    return numbers / max(len(cells), 1) * sheet.height * sheet.width
+    """An estimate, from the first rows. A stray cell far away adds nothing to it."""
+    if not sheet.height:
+        return 0
+    top = (sheet.start or (0, 0))[0]
+    rows = list(islice(sheet.iter_rows(), top + 100))[top:]
+    numbers = [
+        sum(digits_of(_text(cell).strip()) is not None for cell in row[:200]) for row in rows
+    ]
+    last = sum(numbers[-10:]) / 10 * (sheet.height - len(rows))
+    wide = sheet.width / 200 if sheet.width > 200 and any(row[199] != "" for row in rows) else 1
+    return (sum(numbers) + last) * wide
+
+
+def _fill_merged(rows: list[list[Any]], merges: list[Merge]) -> None:
+    """A merged cell stands for every cell that it covers, unless it is a title, alone on its line."""
+    for (top, left), (bottom, right) in merges:
+        if top < len(rows) and left < len(rows[top]) and sum(cell != "" for cell in rows[top]) > 1:
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+
+
+def _match_percentages(rows: list[list[Any]]) -> None:
+    """A cell formatted as 62% holds 0.62, so "12%" typed beside it is 0.12; beside 62 it is 12."""
+    typed = [
+        (row, j)
+        for row in rows
+        for j, cell in enumerate(row)
+        if type(cell) is str and cell.endswith("%")
+    ]
+    for column in {j for _, j in typed}:
+        stored = [
+            abs(row[column]) for row in rows if type(row[column]) in (int, float) and row[column]
+        ]
+        shares = [
+            (row, float(match[1].replace(",", ".")))
+            for row, j in typed
+            if j == column and (match := re.fullmatch(r"\s*(-?\d+(?:[.,]\d+)?) ?%", row[j]))
+        ]
+        if stored and shares and median(abs(share) for _, share in shares) > 10 * median(stored):
+            for row, share in shares:
+                row[column] = share / 100
 
 
 def _text(cell: Any) -> str:
@@ -70,21 +140,3 @@ def _text(cell: Any) -> str:
     text = repr(cell).removesuffix(".0")
     # A stored number is never in doubt, whatever the text cells around it look like.
     return text + "0" if text[-4:-3] == "." and re.match(TWO_WAYS, text.lstrip("-")) else text
-
-
-def _check_archive(data: bytes, limits: Limits) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell can ask for gigabytes."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.namelist()
-        if "content.xml" not in members and not any(m.startswith("xl/") for m in members):
-            raise PCAError(
-                "This is a zip archive but no workbook. Unpack it, and use the table in it."
-            )
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, members):
-            xml = archive.read(member)
-            letters = set(re.findall(rb' r="([A-Z]+)\d+"[^>/]*>', xml))
-            rows = re.findall(rb'row r="(\d+)"[^>/]*>', xml)
-            last = max(letters, key=lambda name: (len(name), name), default=b"")
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
-            limits.check_shape(max(map(int, rows), default=0), columns, "A sheet")

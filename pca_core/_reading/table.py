@@ -1,16 +1,21 @@
 """A table as it was read, before any column is chosen."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from pca_core._reading.choices import Reading
 from pca_core._types import Floats, Ints, Mask
-from pca_core.messages import Note, PCAError, listed
+from pca_core.messages import Add, Doubt, Note, PCAError, listed
+
+Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
+Verdict = tuple[Role, str]
+"""A role, and the reason for it."""
 
 WORDS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "text": pl.String, "mark": pl.Boolean})
 
@@ -29,6 +34,21 @@ class Table:
     sheets: tuple[str, ...] = ()
     row_numbers: Ints | None = field(default=None, repr=False)
     """The rows' numbers in the table that these were taken from, if not 1, 2, 3…"""
+    reading: Reading = field(default_factory=Reading)
+    """The reading choices that were given."""
+    doubts: tuple[Doubt, ...] = ()
+    declared: Mapping[str, Verdict] = field(default_factory=dict)
+    """The roles that the file itself gives to columns, by their names."""
+    rewritten: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
+    """For a kind of text that became numbers and a column's name, an example."""
+    set_aside: int = 0
+    """How many totals and cut-off rows were left out."""
+    samples_in_columns: bool = False
+    """Whether the file is of a kind that has them there."""
+    bands: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
+    """Lines above the header that describe the columns."""
+    reread: Callable[[Reading], "Table"] | None = field(default=None, repr=False)
+    """The file under other choices, to learn what they would change. Only its start, if it is large."""
 
     @property
     def n_rows(self) -> int:
@@ -38,8 +58,11 @@ class Table:
         return np.arange(1, self.n_rows + 1) if self.row_numbers is None else self.row_numbers
 
     def text(self, column: int) -> pl.Series:
-        """A column as it was written, with nulls for blank cells."""
-        numbers = pl.Series(self.names[column], self.values[:, column], nan_to_null=True)
+        """A column as it was written, with nulls for blank cells.
+
+        It has no name, because Polars takes one such as ^g$ for a pattern.
+        """
+        numbers = pl.Series(self.values[:, column], nan_to_null=True)
         cells = numbers.cast(pl.String).str.strip_suffix(".0")
         words = self.words.filter(pl.col("column") == column)
         return cells.scatter(words["row"], words["text"]) if len(words) else cells
@@ -61,6 +84,66 @@ class Table:
     def with_notes(self, *notes: Note) -> "Table":
         return replace(self, notes=(*self.notes, *notes))
 
+    def with_doubts(self, *doubts: Doubt) -> "Table":
+        return replace(self, doubts=(*self.doubts, *doubts))
+
+    def declaring(self, names: Iterable[str], role: Role, reason: str) -> "Table":
+        return replace(self, declared={**self.declared, **dict.fromkeys(names, (role, reason))})
+
+    def turned(self, note: Note) -> "Table":
+        """Marked as having its samples in columns."""
+        return replace(self.with_notes(note), samples_in_columns=True)
+
+    def with_numbers(self, cells: pl.DataFrame, numbers: Floats) -> "Table":
+        """These words become these numbers. Writes into `values`, so only for a table being read."""
+        cells, numbers = cells.filter(~np.isnan(numbers)), numbers[~np.isnan(numbers)]
+        self.values[cells["row"].to_numpy(), cells["column"].to_numpy()] = numbers
+        return replace(
+            self, words=self.words.join(cells, ["row", "column"], "anti", maintain_order="left")
+        )
+
+    def rewriting(self, cells: pl.DataFrame, numbers: Floats, kind: str) -> "Table":
+        examples = cells.unique("column", keep="first", maintain_order=True).select(
+            "column", "text"
+        )
+        found = {(kind, self.names[j]): text for j, text in examples.iter_rows()}
+        return replace(self.with_numbers(cells, numbers), rewritten={**found, **self.rewritten})
+
+    def keep_columns(self, columns: Sequence[int]) -> "Table":
+        """In this order."""
+        place = np.full(len(self.names), -1)
+        place[list(columns)] = range(len(columns))
+        words = self.words.with_columns(column=place[self.words["column"].to_numpy()])
+        return replace(
+            self,
+            names=tuple(self.names[j] for j in columns),
+            values=self.values[:, columns],
+            words=words.filter(pl.col("column") >= 0),
+            unnamed=frozenset(place[list(self.unnamed)].tolist()) - {-1},
+        )
+
+    def telling_also_of(self, other: "Table") -> "Table":
+        """With what was found on reading other rows of the same data."""
+        notes = {note.text: note for note in (*self.notes, *other.notes)}
+        doubts = {doubt.id: doubt for doubt in (*other.doubts, *self.doubts)}
+        return replace(
+            self,
+            notes=tuple(notes.values())[:50],
+            doubts=tuple(doubts.values()),
+            declared={**other.declared, **self.declared},
+            rewritten={**other.rewritten, **self.rewritten},
+            set_aside=self.set_aside + other.set_aside,
+        )
+
+    def all_notes(self) -> list[Note]:
+        notes = list(self.notes)
+        for kind, how in _REWRITTEN.items():
+            if found := {name: text for (k, name), text in self.rewritten.items() if k == kind}:
+                examples = listed(dict.fromkeys(found.values()), 3)
+                text = f"Read cells such as {examples} {how}, in {listed(found)}."
+                notes.append(Note(text, "Read as text", {"literal": Add((kind,))}))
+        return notes
+
     def in_order_of(self, names: tuple[str, ...]) -> "Table":
         """The same columns, arranged as in another file of the same data."""
         if names == self.names:
@@ -70,9 +153,13 @@ class Table:
                 f"The files do not have the same columns: only some have {listed(sorted(differing))}."
             )
         position = {name: index for index, name in enumerate(self.names)}
-        order = np.array([position[name] for name in names])
-        words = self.words.with_columns(column=np.argsort(order)[self.words["column"].to_numpy()])
-        return replace(self, names=names, values=self.values[:, order], words=words)
+        return self.keep_columns([position[name] for name in names])
+
+
+_REWRITTEN = {
+    "limits": "as half their limit if below it, and as the limit if above",
+    "suffixes": "as numbers",
+}
 
 
 def select_rows(values: Floats, keep: Mask) -> Floats:
@@ -88,15 +175,14 @@ def stack(tables: Iterable[Table], most_rows: int) -> Table:
     if (second := next(rest, None)) is None:
         return first
     values = np.empty((most_rows, len(first.names)), order="F")
-    notes: dict[str, Note] = {}
-    words, rows = [], 0
+    words, rows, found = [], 0, replace(first, set_aside=0)
     for table in chain([first, second], rest):
         matched = table.in_order_of(first.names)
         values[rows : rows + table.n_rows] = matched.values
         words.append(matched.words.with_columns(pl.col("row") + rows))
-        notes |= {note.text: note for note in table.notes}
+        found = found.telling_also_of(table)
         rows += table.n_rows
-    return replace(first, values=values[:rows], words=pl.concat(words), notes=tuple(notes.values()))
+    return replace(found, values=values[:rows], words=pl.concat(words))
 
 
 def name_columns(header: Sequence[str]) -> Table:

@@ -2,8 +2,10 @@
 
 import codecs
 import io
+import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -13,36 +15,43 @@ from typing import IO, TypeAlias
 import charset_normalizer
 import numpy as np
 
+from pca_core._reading.borders import ranges
 from pca_core._reading.choices import SEPARATORS, Reading
 from pca_core._reading.delimited import parse_part
 from pca_core._reading.layout import Layout, find_layout
 from pca_core._reading.table import Table
 from pca_core.limits import MB, Limits
-from pca_core.messages import PCAError
+from pca_core.messages import Note, PCAError
 
 Opener: TypeAlias = Callable[[], IO[bytes]]
 
 # Parts this small reuse the allocator's memory, which is far quicker than touching fresh pages.
 PART_BYTES = 6 * MB
 _LONGEST_LINE = 16 * MB
+_NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+# A stream that is plain ASCII for half a gigabyte is taken for UTF-8, and not read twice.
+_PIECE, _MOST_PIECES = 2**16, 2**13
 
 
 @dataclass(frozen=True)
 class TextPart:
     open: Opener
     layout: Layout
-    encoding: str | None
+    encoding: str
     start: int
     stop: int
     first: bool
     last: bool
 
+    def start_of_file(self) -> bytes:
+        with self.open() as file:
+            return file.read(self.stop)
+
     def table(self) -> Table:
         with self.open() as file:
             file.seek(self.start)
             data = file.read(self.stop - self.start)
-        text = _as_utf8(data, self.encoding or _encoding_of(data))
-        return parse_part(text, self.layout, self.first, self.last)
+        return parse_part(_as_utf8(data, self.encoding), self.layout, self.first, self.last)
 
 
 def text_parts(
@@ -54,56 +63,83 @@ def text_parts(
     """`spool` keeps a copy of a file that must be rewritten before it can be cut into lines."""
     if reading.separator not in (None, *SEPARATORS) and len(str(reading.separator).encode()) != 1:
         raise PCAError(f"The separator must be one plain character, not “{reading.separator}”.")
+    encoding = named = reading.encoding or _encoding_of(source)
+    if _is_wide(encoding) or _ends_lines_oddly(_head(source, reading)):
+        with io.TextIOWrapper(source(), encoding) as lines, _decoding(encoding):
+            source, encoding = spool(_Encoded(lines)), "utf_8"  # type: ignore[arg-type]
     head = _head(source, reading)
-    encoding = named = reading.encoding or _encoding_of(head)
     text = _as_utf8(head, encoding)
     if b"\0" in text.rstrip(b"\0"):  # data loggers pad the end
         raise PCAError(
-            "The file holds binary data, not a table. CSV and other text, Excel, ODS, Parquet and "
-            ".npy files can be read; for UTF-16 with no byte-order mark, choose the encoding."
+            "The file holds binary data, not a table. CSV and other text, Excel, ODS, Parquet, SPSS, "
+            "Stata and .npy files can be read; for UTF-16 with no byte-order mark, choose the encoding."
         )
-    if b"\0" in head or (b"\r" in text and text.count(b"\r") > text.count(b"\r\n")):
-        with io.TextIOWrapper(source(), encoding) as lines:
-            source, encoding = spool(_Encoded(lines)), "utf_8"  # type: ignore[arg-type]
-        head = _head(source, reading)
-        text = _as_utf8(head, encoding)
     line = max(text.split(b"\n"), key=len)
     if (cells := 1 + max(map(line.count, (b",", b";", b"\t", b"|", b" ")))) > 10 * limits.columns:
         limits.check_shape(1, cells)  # before millions of cells become Python strings
     layout = find_layout(text.rstrip(b"\0"), reading)
     guesses = replace(layout.header.guesses or reading, encoding=named)
-    layout = replace(layout, header=replace(layout.header, guesses=guesses))
+    notes = (
+        [Note(f"Read the text as {_NAMES[named]}.")]
+        if named != "utf_8" and not reading.encoding
+        else []
+    )
+    layout = replace(layout, header=replace(layout.header.with_notes(*notes), guesses=guesses))
 
     lines_read = head.splitlines(keepends=True)
     start = sum(map(len, lines_read[: layout.lines_above]))
     size = int(np.clip(1200 * len(lines_read[-1]), PART_BYTES, 64 * MB))
     with source() as file:
-        ranges = list(_ranges(file, layout, start, size))
-    # A file whose first lines are plain ASCII can still turn out to be Windows-1252.
-    known = None if reading.encoding is None and head.isascii() else encoding
+        found = list(ranges(file, layout.dialect.separator[0].encode(), start, size))
     return [
-        TextPart(source, layout, known, a, b, a == start, b == ranges[-1][1]) for a, b in ranges
+        TextPart(source, layout, encoding, a, b, a == start, b == found[-1][1]) for a, b in found
     ]
 
 
-def _encoding_of(data: bytes) -> str:
+def _encoding_of(source: Opener) -> str:
+    """Judged by the first lines that are more than ASCII, which all the candidates agree on."""
+    with source() as file:
+        pieces = islice(iter(lambda: file.read(_PIECE), b""), _MOST_PIECES)
+        telling = next((piece for piece in pieces if not piece.isascii()), None)
+        if telling is None:
+            return "utf_8"
+        telling += re.sub(
+            rb"(?s)[^\x80-\xbf].*", b"", file.read(3)
+        )  # the rest of a UTF-8 character
     # The lenient threshold lets through tables that are mostly signs, such as prices in euros.
-    candidates = ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=0.9)
+    matches = charset_normalizer.from_bytes(telling, cp_isolation=list(_NAMES), threshold=0.9)
     if not matches:
         raise PCAError(
             "The file is binary, or text in an encoding other than UTF-8, UTF-16 and Windows-1252. "
             "If it is a table, choose its encoding, or save it as “CSV UTF-8”."
         )
-    return min((match.encoding for match in matches), key=candidates.index)
+    return min((match.encoding for match in matches), key=list(_NAMES).index)
+
+
+@contextmanager
+def _decoding(encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, UnicodeError) as error:
+        raise PCAError(
+            f"The file cannot be read as “{encoding}” ({error}). Choose its encoding."
+        ) from error
 
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
-    try:
+    with _decoding(encoding):
         text = data if encoding == "utf_8" and data.isascii() else data.decode(encoding).encode()
-    except (LookupError, UnicodeError) as error:
-        raise PCAError(f"The file cannot be read as “{encoding}”: {error}.") from error
     return text.removeprefix(codecs.BOM_UTF8)
+
+
+def _is_wide(encoding: str) -> bool:
+    """Whether a line break takes several bytes, so that the file cannot be cut at one."""
+    with _decoding(encoding):
+        return b"\0" in "\n".encode(encoding)
+
+
+def _ends_lines_oddly(head: bytes) -> bool:
+    return head.count(b"\r") > head.count(b"\r\n")
 
 
 class _Encoded:
@@ -140,8 +176,7 @@ def _head(source: Opener, reading: Reading) -> bytes:
             lines.append(file.readline(_LONGEST_LINE))
             if not lines[-1].endswith(b"\n"):
                 break
-        rest_of_newline = b"\0" if file.read(1) == b"\0" and file.tell() % 2 == 0 else b""  # UTF-16
-    return b"".join(lines) + rest_of_newline
+    return b"".join(lines)
 
 
 def most_rows(part: TextPart) -> int:
@@ -152,28 +187,3 @@ def most_rows(part: TextPart) -> int:
             lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
             last = chunk[-1:]
     return lines + (last != b"\n") - part.layout.lines_above
-
-
-def _ranges(file: IO[bytes], layout: Layout, start: int, size: int) -> Iterator[tuple[int, int]]:
-    """Byte ranges of about `size` that each hold whole rows. The last is never a mere footer."""
-    end = file.seek(0, 2)
-    separator = layout.dialect.separator[0].encode()
-    while end - start > 1.5 * size:
-        file.seek(start + size)
-        file.readline()
-        for line in islice(iter(file.readline, b""), 200):
-            if _ends_a_row(line, separator, layout.fields):
-                break
-        if file.tell() == end:
-            break
-        yield start, file.tell()
-        start = file.tell()
-    yield start, end
-
-
-def _ends_a_row(line: bytes, separator: bytes, fields: int) -> bool:
-    """Whether `line` surely does not end inside a quoted cell, judged without the lines before."""
-    if line.count(b'"') % 2 == 0:
-        return line.count(separator) >= fields - 1
-    before, _, after = line.rpartition(b'"')
-    return before[-1:] not in (b"", b'"', separator) and after[:1] in (separator, b"\r", b"\n")

@@ -5,9 +5,17 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from pca_core._reading.header import continued
 from pca_core._reading.names import Name
 from pca_core._reading.table import WORDS, Table, name_columns
-from pca_core.messages import Note, PCAError, listed
+from pca_core.messages import Answer, Doubt, Note, PCAError, listed
+
+
+def samples_in_columns(reason: str) -> Doubt:
+    answer = Answer("Transpose", {"transpose": True}, "Transposed,")
+    return Doubt(
+        "transpose", f"Are the samples in the columns? {reason}", (answer,), "They are in rows"
+    )
 
 
 def transposed(table: Table) -> Table:
@@ -21,7 +29,9 @@ def transposed(table: Table) -> Table:
     has_header = len(table.unnamed) < len(table.names)
     first = int(filled.argmax())
     text[first] |= _are_codes(table, first, has_header)
-    if text.any():  # a table that names its variables may describe them in numbers as well
+    if (
+        text.any() and not table.samples_in_columns
+    ):  # a table that names its variables may describe them in numbers as well
         text[:12] |= [Name.of(name).suggests("descriptor") for name in table.names[:12]]
     samples = filled & ~text
     naming = np.flatnonzero(text).tolist()
@@ -38,14 +48,38 @@ def transposed(table: Table) -> Table:
         rows = {"row": range(len(labels)), "column": 0, "text": labels, "mark": False}
         words = pl.concat([pl.DataFrame(rows, WORDS), words])
         names = ["Sample", *names]
+    for index, (name, *cells) in enumerate(table.bands, 1):
+        described = [c for c, kept in zip(continued(cells), samples[1:], strict=True) if kept]
+        rows = {
+            "row": range(len(described)),
+            "column": len(names),
+            "text": described,
+            "mark": False,
+        }
+        words = pl.concat([words, pl.DataFrame(rows, WORDS).filter(pl.col("text") != "")])
+        names.append(name or f"Group {index}")
+    values = (
+        np.pad(values, [(0, 0), (0, len(table.bands))], constant_values=np.nan)
+        if table.bands
+        else values
+    )
     result = name_columns(names)
-    notes = [Note("Transposed: each column of the file is a sample.", "Undo", {"transpose": False})]
+    notes = [
+        Note(
+            "Transposed: each column of the file is a sample.",
+            "Undo",
+            {"transpose": False if table.samples_in_columns else None},
+        )
+    ]
     if others := [table.names[j] for j in naming[1:]]:
         notes.append(
             Note(f"Left out {listed(others)}: they describe the variables, and are no samples.")
         )
+    groups = result.names[len(result.names) - len(table.bands) :]
     return replace(
         table,
+        declared=dict.fromkeys(groups, ("annotation", "a line above the samples' names")),
+        guesses=replace(table.guesses or table.reading, transpose=True),
         names=result.names,
         unnamed=result.unnamed,
         values=values,
@@ -60,5 +94,5 @@ def _are_codes(table: Table, column: int, has_header: bool) -> bool:
     values = values[~np.isnan(values)]
     steps, name = np.diff(values), Name.of(table.names[column])
     ordered = len(values) > 8 and bool((steps > 0).all() or (steps < 0).all())
-    named = name.suggests("identifier") or name.suggests("heading")
+    named = table.samples_in_columns or any(map(name.suggests, ("identifier", "heading", "axis")))
     return ordered or (has_header and (named or column in table.unnamed))

@@ -6,7 +6,7 @@ import numpy as np
 
 from pca_core._roles.extremes import DEPTH, Extreme, well_known
 from pca_core._roles.profile import Profile
-from pca_core._types import Floats, Ints
+from pca_core._types import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Codes:
 def find_codes(profile: Profile, keep: bool) -> Codes:
     values, counts, ends = [], [], []
     for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
-        depth = _depth(end, other) * (not keep)
+        depth = _depth(_proved(_Candidates.of(end, other, profile))) * (not keep)
         found = np.arange(DEPTH + 1)[:, None] < depth
         values.append(np.where(found, end.sign * end.values, np.nan))
         counts.append((found * end.counts).sum(axis=0))
@@ -30,29 +30,76 @@ def find_codes(profile: Profile, keep: bool) -> Codes:
     return Codes(np.vstack(values), counts[0] + counts[1], ends[0], ends[1])
 
 
-def _depth(end: Extreme, other: Extreme) -> Ints:
-    """How many of the values at one end are codes: repeated, and far outside the rest."""
-    codes, rest = end.sign * end.values[:DEPTH], end.values[1:]
-    far_side = -np.max(other.values, axis=0, initial=-np.inf, where=np.isfinite(other.values))
-    with np.errstate(invalid="ignore"):
-        gap = rest - end.values[:DEPTH]
-        # Values near a code's size at the other end may be codes too, but smaller ones are data.
-        spread = np.where(far_side > rest, far_side, -other.values[0]) - rest
-    possible = (end.counts[:DEPTH] > 0) & (end.sign * codes < 0) & np.isfinite(rest)
-    known, repeated = well_known(codes), np.cumsum(end.counts[:DEPTH], axis=0) > 1
-    size = np.abs(codes)
-    if end.sign > 0:
-        # A negative code among values that are never negative needs less distance.
-        one_sided = rest >= 0
-        sure = repeated & (
-            gap > np.where(one_sided & ~np.isin(size, range(100, 1001, 100)), 1, 3) * spread
+def doubtful_codes(profile: Profile, known: Codes) -> tuple[Floats, Ints]:
+    """Values that look like codes and stand apart, but may be real; and how often each occurs."""
+    values, counts = [], []
+    for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
+        found = _Candidates.of(end, other, profile)
+        apart = found.possible & (found.gap > np.where(found.repeated, 1, 3) * found.spread)
+        doubtful = (np.arange(DEPTH)[:, None] < _depth(apart)) & ~(
+            found.codes[:, None] == known.values
+        ).any(axis=1)
+        values.append(np.where(doubtful, found.codes, np.nan))
+        counts.append(end.counts[:DEPTH])
+    return np.vstack(values), np.vstack(counts)
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """The outermost values at one end of each column, a row for each, against the values within them."""
+
+    codes: Floats
+    possible: Mask
+    repeated: Mask
+    gap: Floats
+    spread: Floats
+    impossible_sign: Mask
+    """A negative value among others that never are."""
+    off_the_scale: Mask
+    """The others are a rating scale: a few whole numbers, with many answers each."""
+
+    @classmethod
+    def of(cls, end: Extreme, other: Extreme, profile: Profile) -> "_Candidates":
+        codes, rest = end.sign * end.values[:DEPTH], end.values[1:]
+        far_side = -np.max(other.values, axis=0, initial=-np.inf, where=np.isfinite(other.values))
+        with np.errstate(invalid="ignore"):
+            gap = rest - end.values[:DEPTH]
+            # Values near a code's size at the other end may be codes too, but smaller ones are data.
+            spread = np.where(far_side > rest, far_side, -other.values[0]) - rest
+            possible = (
+                (end.counts[:DEPTH] > 0) & (end.sign * codes < 0) & np.isfinite(rest) & (spread > 0)
+            )
+        scale = (
+            profile.whole
+            & (np.abs(rest) <= 10)
+            & (spread <= 10)
+            & (profile.numbers >= 4 * (spread + 1))
         )
-        sure |= known & ((gap > 10 * spread) | ((size >= 999) & repeated & one_sided))
-        likely = one_sided | (gap > spread)
-    else:
-        sure = (repeated & (gap > 10 * spread)) | (known & (size >= 999) & (gap > 50 * spread))
-        likely = (gap > 3 * spread) & (size >= 999)
-    sure &= possible & (spread > 0)
+        repeated = np.cumsum(end.counts[:DEPTH], axis=0) > 1
+        return cls(codes, possible, repeated, gap, spread, (codes < 0) & (rest >= 0), scale)
+
+
+def _proved(found: _Candidates) -> Mask:
+    size, gap, spread = np.abs(found.codes), found.gap, found.spread
+    known, hundreds = well_known(found.codes), np.isin(size, range(100, 1001, 100))
+    # Nothing measured lies ten times the whole range away at just such a number, or off its scale.
+    far = (gap > 10 * spread) & ((found.repeated & ~hundreds) | (known & (found.codes < 0)))
+    far |= known & (size >= 999) & (gap > 50 * spread)
+    off_scale = found.off_the_scale & (gap > np.where(found.impossible_sign, 1, 5) * spread)
+    negative = found.impossible_sign & found.repeated & ~hundreds & ((size >= 999) | (gap > spread))
+    # A round loss such as -200 can be real, but not again and again in several columns.
+    apart = found.possible & found.repeated & hundreds & (gap > 3 * spread)
+    values, columns = np.unique(found.codes[apart], return_counts=True)
+    sure = found.possible & (
+        far | off_scale | negative | (apart & np.isin(found.codes, values[columns > 1]))
+    )
     # A code that is unmistakable in one column is the file's code in the others.
-    found = sure | (possible & likely & np.isin(codes, codes[sure]))
-    return np.asarray((found * np.arange(1, DEPTH + 1)[:, None]).max(axis=0))
+    likely = np.where(
+        found.codes < 0, found.impossible_sign | (gap > spread), (gap > 3 * spread) & (size >= 999)
+    )
+    return np.asarray(sure | (found.possible & likely & np.isin(found.codes, found.codes[sure])))
+
+
+def _depth(codes: Mask) -> Ints:
+    """How many of the values at one end are codes: all that lie beyond one are too."""
+    return np.asarray((codes * np.arange(1, DEPTH + 1)[:, None]).max(axis=0))

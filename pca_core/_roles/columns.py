@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from pca_core._reading.table import Table
-from pca_core._roles.codes import Codes, find_codes
+from pca_core._reading.table import Role, Table, Verdict
+from pca_core._roles.codes import find_codes
+from pca_core._roles.evidence import HEAD_ROWS, Evidence
 from pca_core._roles.profile import Profile
-from pca_core._roles.roles import HEAD_ROWS, WITH_UNITS, Judge, Role, Verdict
+from pca_core._roles.roles import verdicts
 from pca_core._types import Floats, Ints
-from pca_core.messages import Note, PCAError, counted, listed
+from pca_core.messages import Add, Note, PCAError, Remove, counted, listed
 
-CHOSEN = "your choice"
+CHOSEN, _NOT_CHOSEN = "your choice", "not among the chosen columns"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Columns:
     names: tuple[str, ...]
     others: dict[int, Verdict]
     """The role and reason of each column that is not a measurement."""
-    codes: Codes
+    evidence: Evidence
     unseen: frozenset[int] = frozenset()
     """Columns with no name and no cells, such as trailing separators make."""
 
@@ -43,6 +44,11 @@ class Columns:
 
     def with_role(self, role: Role) -> list[int]:
         return sorted(j for j, verdict in self.others.items() if verdict[0] == role)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns that are not analysed, but in use."""
+        return (*self.named("row label"), *self.named("annotation"))
 
     def named(self, role: Role) -> list[str]:
         return [self.names[j] for j in self.with_role(role)]
@@ -72,14 +78,10 @@ def choose_columns(
     wanted: dict[int, Role] = {position[name]: "measurement" for name in choices["columns"]}
     wanted |= {position[name]: role for name, role in choices["roles"]}
 
-    others = (
-        Judge(head.head(HEAD_ROWS), profile, codes).verdicts() if len(wanted) < len(names) else {}
-    )
+    evidence = Evidence(head.head(HEAD_ROWS), profile, codes)
+    others = verdicts(evidence) if len(wanted) < len(names) else {}
     if choices["columns"]:
-        others = {
-            j: others.get(j, ("left out", "not among the chosen columns"))
-            for j in range(len(names))
-        }
+        others = {j: others.get(j, ("left out", _NOT_CHOSEN)) for j in range(len(names))}
     if "row label" in wanted.values():
         others = {j: ("left out" if r == "row label" else r, why) for j, (r, why) in others.items()}
     for j, role in wanted.items():
@@ -91,7 +93,7 @@ def choose_columns(
             others.pop(j, None)
 
     unseen = frozenset(j for j in head.unnamed if others.get(j) == ("left out", "empty"))
-    columns = Columns(names, others, codes, unseen)
+    columns = Columns(names, others, evidence, unseen)
     if len(columns.measured) == 0:
         raise _nothing_to_analyse(columns)
     return columns, [
@@ -126,14 +128,23 @@ def _role_notes(columns: Columns, profile: Profile, choices: Mapping[str, Any]) 
         names = [columns.names[j] for j in members]
         text = f"{uses.get(role, 'Left out')}: {listed(names)} ({reason})."
         if reason == CHOSEN:
-            undone = set(names)
-            roles = tuple(pair for pair in choices["roles"] if pair[0] not in undone)
+            roles = Remove(tuple((name, role) for name in names))
             notes.append(Note(text, "Undo", {"roles": roles}))
+        elif reason == _NOT_CHOSEN:
+            notes.append(Note(text, "Undo", {"columns": ()}))
         elif reason != "constant" and (profile.numbers[members] > profile.words[members]).all():
-            roles = (*choices["roles"], *((name, "measurement") for name in names))
-            notes.append(Note(text, "Analyse anyway", {"roles": roles}))
+            measured = Add(tuple((name, "measurement") for name in names))
+            notes.append(Note(text, "Analyse anyway", {"roles": measured}))
         else:
-            notes.append(Note(text, prominent=reason == WITH_UNITS))
+            notes.append(Note(text))
+    if forced := tuple(pair for pair in choices["roles"] if pair[1] == "measurement"):
+        notes.append(
+            Note(
+                f"Analysed by your choice: {listed(dict(forced))}.",
+                "Undo",
+                {"roles": Remove(forced)},
+            )
+        )
     return notes
 
 
@@ -146,7 +157,5 @@ def _gap_notes(columns: Columns, profile: Profile) -> list[Note]:
             f"Read as missing: {counted(int(odd[where].sum()), 'cell')} such as "
             f"{listed(examples, 4)}, in {listed(columns.names[j] for j in where)}."
         )
-        if censored := any(example.startswith(("<", "≤")) for example in examples):
-            text += " Values under a detection limit are low, not unknown: consider putting in half the limit."
-        notes.append(Note(text, prominent=censored))
+        notes.append(Note(text))
     return notes

@@ -6,35 +6,37 @@ import numpy as np
 
 from pca_core._types import Floats, Ints, Mask
 
-_NINES = [99, 99.9, 99.99, 999, 999.25, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9]
-_FILL_VALUES = [
-    999_999,
-    9_999_999,
-    32_767,
-    32_768,
-    65_535,
-    1e20,
-    1e30,
-    1e35,
-    9.96921e36,
-    3.402823e38,
+_NINES = [
+    99.9,
+    99.99,
+    999.25,
+    999.9,
+    999.99,
+    9999.9,
+    9999.99,
+    99999.9,
+    *(10**n - 1 for n in range(2, 10)),
 ]
-_OTHERS = [77, 88, 97, 98, 777, 888, 996, 997, 998, 6999, 7777, 7999, 8888, 9997, 9998]
+# What loggers and NetCDF write, and the ends of 16-bit integers and of float32.
+_FILL_VALUES = [32_767, 32_768, 65_535, 1e20, 1e30, 1e35, 9.96921e36, 3.402823e38]
+# Surveys count down from the nines (98, 997), or repeat a 7 or an 8.
+_OTHERS = [
+    6999,
+    7999,
+    *(10**n - d for n in range(2, 10) for d in (2, 3, 4)),
+    *(int(d * n) for n in range(2, 10) for d in "78"),
+]
 _NEGATIVE_ONLY = [-7, -8, -9, *range(-1000, -100, 100)]  # -100 is a real loss, in percent
 DEPTH = 3
 """How many different codes one end can have."""
 
 
-def _among(values: Floats, codes: list[float]) -> Mask:
-    """To six digits, because many were once float32."""
-    table = np.sort(codes)
-    nearest = table[np.searchsorted(table * (1 + 5e-7), values).clip(max=len(table) - 1)]
-    return np.asarray(np.abs(values - nearest) <= 5e-7 * nearest)
-
-
 def well_known(values: Floats) -> Mask:
     """Codes so common that a single one, far enough out, is believed."""
-    return _among(np.abs(values), [*_NINES, *_FILL_VALUES])
+    table, sizes = np.sort([*_NINES, *_FILL_VALUES]), np.abs(values)
+    # To seven digits, because many were once float32.
+    nearest = table[np.searchsorted(table * (1 + 2e-7), sizes).clip(max=len(table) - 1)]
+    return np.asarray(np.abs(sizes - nearest) <= 2e-7 * nearest)
 
 
 def could_be_codes(values: Floats) -> Mask:

@@ -1,197 +1,227 @@
-"""Each column's role, from its name and from what it holds."""
+"""Each column's role. A rule acts if the file declares it, the values prove it, or name and values agree.
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, TypeAlias
+What only one of them hints at stays a measurement, and is asked about in `doubts`.
+"""
+
+import re
 
 import numpy as np
 import polars as pl
 
-from pca_core._reading.names import Name
-from pca_core._reading.table import Table
-from pca_core._roles.codes import Codes
-from pca_core._roles.profile import Profile
-from pca_core._types import Floats, Mask
+from pca_core._reading.names import DATE
+from pca_core._reading.table import Verdict
+from pca_core._roles.evidence import Column, Evidence
+from pca_core._types import EPS, Mask
 
-HEAD_ROWS = 1_000
-"""Whether values repeat is judged on this many rows, so that a stream can judge alike."""
-
-# Among thousands of counts, a gene called ID2 or one with values near 2,000 is still a count.
-# Only the columns at the edges of such a table can be anything else.
-_COUNT_MATRIX, _EDGE = 200, 12
-
-_DATE = (
-    r"(?i)^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d{2}|\d{4}-(\d{2}|q\d)$|"
-    r"(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]+\d)"
-)
-WITH_UNITS = "numbers with a unit in each cell; remove the units to analyse them"
-Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
-Verdict = tuple[Role, str]
+# Past this many columns of text, each is not looked into.
+_MOST_TEXTS = 200
 
 
-@dataclass(frozen=True)
-class Judge:
-    head: Table
-    profile: Profile
-    codes: Codes
+def verdicts(table: Evidence) -> dict[int, Verdict]:
+    """The role and reason of every column that is not a measurement."""
+    names, declared = table.head.names, table.head.declared
+    found = (
+        {j: declared[name] for j, name in enumerate(names) if name in declared} if declared else {}
+    )
+    text, constant = _are_text(table), _are_constant(table)
+    for j in np.flatnonzero(text | constant | table.worth_a_look).tolist():
+        column = table.column(j)
+        if j in found:
+            continue
+        if text[j]:
+            found[j] = _text(column) if text[:j].sum() < _MOST_TEXTS else ("left out", "text")
+        elif constant[j]:
+            found[j] = "left out", "constant" if table.present[j] else "empty"
+        elif verdict := next(filter(None, (rule(column) for rule in _RULES)), None):
+            found[j] = verdict
+    # Against the fullest measurement, so that rows with no measurement at all do not count.
+    fullest = np.delete(table.present, list(found)).max(initial=0)
+    sparse = np.flatnonzero(2 * table.present < fullest).tolist()
+    found |= {j: ("left out", "mostly empty") for j in sparse if j not in found}
 
-    def verdicts(self) -> dict[int, Verdict]:
-        """The role and reason of every column that is not a measurement."""
-        profile, rows = self.profile, self.profile.rows
-        present = profile.numbers - self.codes.count
-        # One stray cell never costs a column; many words make it text.
-        text = (profile.words > np.maximum(1, profile.numbers // 4)) | (profile.words > 0) & (
-            present < 2
+    labels = [j for j, (role, _) in found.items() if role == "row label"]
+    best = min(
+        labels, key=lambda j: (found[j][1] != "names", names[j] not in declared, j), default=None
+    )
+    return found | {j: ("left out", found[j][1]) for j in labels if j != best}
+
+
+def _are_text(table: Evidence) -> Mask:
+    """One stray cell never costs a column, nor does one word that recurs among many numbers."""
+    profile = table.profile
+    text = (profile.words > np.maximum(1, profile.numbers // 4)) | (profile.words > 0) & (
+        table.present < 2
+    )
+    for j in np.flatnonzero(text & (profile.numbers > profile.words)).tolist():
+        text[j] = (
+            table.head.words.filter(pl.col("column") == j, ~pl.col("mark"))["text"].n_unique() > 2
         )
-        for j in np.flatnonzero(text & (profile.numbers > profile.words)).tolist():
-            text[j] = (
-                self.head.words.filter(pl.col("column") == j, ~pl.col("mark"))["text"].n_unique()
-                > 2
-            )
-        plain = ~text & (2 * present >= rows) & (self.codes.low < self.codes.high)
-        suspect = profile.whole & (profile.whole.sum() <= _COUNT_MATRIX)
-        suspect[:_EDGE] = suspect[-_EDGE:] = True
-        found: dict[int, Verdict] = {}
-        for j in np.flatnonzero(~plain | suspect).tolist():
-            verdict: Verdict | None
-            if text[j]:
-                verdict = self._text(j)
-            elif present[j] == 0:
-                verdict = "left out", "empty"
-            elif 2 * present[j] < rows:
-                verdict = "left out", "mostly empty"
-            elif not plain[j]:
-                verdict = "left out", "constant"
-            else:
-                verdict = self._numbers(j)
-            if verdict:
-                found[j] = verdict
-        labels = [j for j, (role, _) in found.items() if role == "row label"]
-        best = min(labels, key=lambda j: found[j][1] != "names", default=None)
-        return found | {j: ("left out", found[j][1]) for j in labels if j != best}
+    return np.asarray(text)
 
-    def _text(self, j: int) -> Verdict:
-        if np.count_nonzero(self.profile.words) > 200 and j > 200:
-            return "left out", "text"
-        cells = self.head.text(j).drop_nulls()
-        levels = cells.n_unique()
-        distinct = levels > 0.7 * len(cells) and levels > 1
-        if 2 * cells.str.contains(_DATE).sum() > len(cells):
-            return ("row label" if distinct else "left out"), "dates or times"
-        with_unit = cells.str.contains(
-            r"^-?[0-9][0-9.,]* ?(°.?|[mkcµn]?[gmlLs](/\w+)?|ppm|lbs?|Hz|K)$"
+
+def _are_constant(table: Evidence) -> Mask:
+    """A sum of shares varies in its last bits or digits, and scaling would blow that up to a signal."""
+    low, high = table.codes.low, table.codes.high
+    with np.errstate(invalid="ignore", over="ignore"):
+        size, span = np.maximum(np.abs(low), np.abs(high)), high - low
+        last_bits = (span <= 16 * EPS * size) & ~table.profile.whole
+        last_digits = np.any(
+            [(low < one) & (one < high) & (span < 1e-5 * one) for one in (1, 100)], axis=0
         )
-        if 2 * with_unit.sum() > len(cells) and levels > 4:
-            return "left out", WITH_UNITS
-        if distinct:
-            return "row label", "names"
-        if levels == 1 and self.profile.rows == len(cells):
-            return "left out", "constant"
-        return "annotation", "text"
-
-    def _numbers(self, j: int) -> Verdict | None:
-        unnamed = j in self.head.unnamed
-        name = Name.of("" if unnamed else self.head.names[j])
-        whole, amount = self.profile.whole[j], name.suggests("amount")
-        under_a_corner = unnamed and j == 0 and len(self.head.unnamed) < len(self.head.names)
-        if under_a_corner and (whole or self._distinct(j)):
-            return "row label", "row names"
-        # A bare "ID" over fractions is an inner diameter.
-        if name.suggests("identifier") and not amount and (whole or " " in name.words):
-            return ("row label" if self._distinct(j) else "annotation"), "identifier"
-        if self._are_dates(j, name):
-            return ("row label" if self._distinct(j) else "left out"), "dates or times"
-        return self._whole_numbers(j, name) if whole and not amount else None
-
-    def _whole_numbers(self, j: int, name: Name) -> Verdict | None:
-        low, high, unnamed = self.codes.low[j], self.codes.high[j], j in self.head.unnamed
-        if self._counts_rows(j, name, unnamed):
-            return "row label", "row counter"
-        if self._are_years(j, name):
-            return "annotation", "calendar year"
-        if low >= 0 and high <= 366 and name.suggests("calendar"):
-            return "annotation", "calendar date"
-        serial = (
-            self._is_leading_code(j) if unnamed else name.suggests("counter") and name.words != "no"
+        # What is left of a difference of such sums is a few multiples of their last bit.
+        residue = (
+            (size < 1e-12) & (np.mod(low * 2.0**56, 1) == 0) & (np.mod(high * 2.0**56, 1) == 0)
         )
-        if serial and self._distinct(j):
-            return "row label", "identifier"
-        if self._named_as_classes(j, name) or self._looks_like_classes(j, unnamed):
-            return "annotation", "class code"
+    for j in np.flatnonzero(last_digits).tolist():
+        last_digits[j] = table.column(j).levels <= 9
+    return np.asarray(~(low < high) | last_bits | last_digits | residue)
+
+
+def _text(column: Column) -> Verdict:
+    cells = column.text
+    levels = cells.n_unique()
+    distinct = levels > 0.7 * len(cells) and levels > 1
+    if levels == 1 and column.table.profile.rows == len(cells):
+        return "left out", "constant"
+    if 2 * cells.str.contains(DATE).sum() > len(cells):
+        # A few dates are days of measuring, and so batches.
+        return (
+            "row label" if distinct else "annotation" if levels <= 12 else "left out",
+            "dates or times",
+        )
+    return ("row label", "names") if distinct else ("annotation", "text")
+
+
+def _naming(column: Column, reason: str) -> Verdict:
+    return "row label" if column.distinct else "annotation", reason
+
+
+def _row_names(column: Column) -> Verdict | None:
+    """R and pandas write their row names first, and leave that corner of the header empty."""
+    head = column.table.head
+    corner = column.unnamed and column.position == 0 and len(head.unnamed) < len(head.names)
+    return ("row label", "row names") if corner and (column.whole or column.distinct) else None
+
+
+def _identifier(column: Column) -> Verdict | None:
+    """An identifier's name over whole numbers. Over fractions, a bare "ID" may be an inner diameter."""
+    explicit = " " in column.name.words and column.name.words.endswith("id") and column.distinct
+    agreeing = (
+        column.distinct
+        or column.name.words.endswith("id")
+        or column.low >= 1000
+        or column.in_blocks
+    )
+    if (
+        column.name.suggests("identifier")
+        and "(" not in column.title
+        and ((column.whole and agreeing) or explicit)
+    ):
+        return _naming(column, "identifier")
+    return None
+
+
+def _serial_number(column: Column) -> Verdict | None:
+    """A word such as "subject" may head a count too, but a count neither runs in order nor repeats evenly."""
+    if column.unnamed or not (column.whole and column.name.suggests("serial")):
         return None
+    profile, repeats = column.table.profile, np.unique(column.cells, return_counts=True)[1]
+    never_falls = profile.falls[column.position] == 0 and profile.rows > 5
+    evenly = repeats.min() == repeats.max() and (
+        repeats[0] > 1 or column.high - column.low < 1.5 * column.levels
+    )
+    thing = column.name.words not in (
+        "no",
+        "number",
+        "index",
+    )  # nitric oxide, a count, a price index
+    if (
+        column.table.permutations[column.position]
+        or column.counts_up
+        or (thing and (never_falls or evenly or column.distinct))
+    ):
+        return _naming(column, "identifier")
+    return None
 
-    def _cells(self, j: int) -> Floats:
-        column = self.head.values[:, j]
-        return column[~np.isnan(column)]
 
-    def _distinct(self, j: int) -> bool:
-        cells = self._cells(j)
-        return len(np.unique(cells)) >= 0.9 * len(cells)
+def _row_counter(column: Column) -> Verdict | None:
+    """1, 2, 3… down the table is no measurement, unless it is a ranking, an age, or the x beside a lone y."""
+    table = column.table
+    measured = table.permutations.sum() > 1 or re.search(
+        r"rank|place|\b(age|time|dose)\b", column.name.words
+    )
+    if column.counts_up and column.low in (0, 1) and len(table.head.names) > 2 and not measured:
+        return "row label", "row counter"
+    return None
 
-    def _counts_rows(self, j: int, name: Name, unnamed: bool) -> bool:
-        profile, steps = self.profile, self.profile.rows - 1
-        low, high = self.codes.low[j], self.codes.high[j]
-        if profile.unit_steps[j] == steps >= 3:
-            # A lone x of 1, 2, 3… beside y is the data.
-            from_the_start = low in (0, 1) and len(self.head.names) > 2
-            return bool(from_the_start or steps >= 30 or name.suggests("counter"))
-        every_once = high - low == steps and len(np.unique(self._cells(j))) == self.head.n_rows
-        # Rows may have been shuffled or deleted, or the count may start again for each group.
-        mostly = profile.unit_steps[j] >= (0.6 if unnamed else 0.8) * steps
-        return bool(steps >= 20 and (mostly or (every_once and low in (0, 1))))
 
-    def _are_dates(self, j: int, name: Name) -> bool:
-        low, high = self.codes.low[j], self.codes.high[j]
-        if self.profile.whole[j] and low >= 18_000_101 and high <= 21_001_231:
-            month, day = self._cells(j) // 100 % 100, self._cells(j) % 100
-            return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
-        if not name.suggests("date") or name.suggests("amount"):
-            return False
-        since_1970 = any(3e8 * unit < low and high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-        return since_1970 or (low > 9_999 and "dat" in name.words)  # day numbers, or yymmdd
+def _dates(column: Column) -> Verdict | None:
+    """Eight digits that are all valid dates prove it. Seconds since 1970, or day numbers, need the name too."""
+    low, high = column.low, column.high
+    month, day = column.cells // 100 % 100, column.cells % 100
+    written = column.whole and 18_000_101 <= low < high <= 21_001_231
+    valid = written and ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all()
+    since_1970 = any(3e8 * unit < low and high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
+    counted = since_1970 or (9_999 < low < high < 1e6 and "dat" in column.name.words)
+    if valid or (counted and column.name.suggests("date") and " to " not in column.name.words):
+        return "row label" if column.distinct else "left out", "dates or times"
+    return None
 
-    def _are_years(self, j: int, name: Name) -> bool:
-        lows, highs = self.codes.low, self.codes.high
-        if name.suggests("year"):
-            two_digits = 10 <= highs[j] <= 99 and name.suggests("just_year")
-            return bool(two_digits or (lows[j] >= 1500 and highs[j] <= 2100))
-        if lows[j] < 1950 or highs[j] > 2035 or self.profile.rows < 8:
-            return False
-        # With no name to go by: unless other columns lie near, as a block of measurements would.
-        return int(((lows > 0.7 * lows[j]) & (highs < 1.3 * highs[j])).sum()) <= 2
 
-    def _is_leading_code(self, j: int) -> bool:
-        """Whether this is a first column of long numbers that dwarf all others."""
-        return bool(j == 0 and self.codes.low[0] > 10 * self.codes.high[1:].max(initial=999))
+def _calendar(column: Column) -> Verdict | None:
+    """A year's name over years, or a month's or day's over small whole numbers."""
+    if column.whole and column.name.suggests("year") and 1500 <= column.low < column.high <= 2100:
+        named_as_amount = (
+            re.search(r"\b(per|last|next|this|a)\b", column.name.words) or "/" in column.title
+        )
+        return None if named_as_amount else ("annotation", "calendar year")
+    if column.whole and column.name.suggests("calendar") and 0 <= column.low < column.high <= 366:
+        return "annotation", "calendar date"
+    return None
 
-    def _named_as_classes(self, j: int, name: Name) -> bool:
-        if not name.suggests("group") or 2 * len(np.unique(self._cells(j))) > max(
-            self.head.n_rows, 4
-        ):
-            return False
-        # Among answers on one scale, "Product" or "Ease of order" is one more question.
-        same_scale = self._small_whole & (self.codes.high == self.codes.high[j])
-        return bool(name.suggests("surely_group") or self.codes.high[j] < 4 or same_scale.sum() < 3)
 
-    @cached_property
-    def _small_whole(self) -> Mask:
-        """Columns that could be class codes or survey answers."""
-        low, high = self.codes.low, self.codes.high
-        return self.profile.whole & (low >= -1) & (high <= 12) & (low < high)
+def _class_code(column: Column) -> Verdict | None:
+    """A group's name over a few whole numbers that each recur."""
+    # As the last of several words it needs codes that start at 0 or 1: "AgeFirstSex" is an age.
+    coded = " " not in column.name.words or column.low <= 1 or "code" in column.name.words
+    few = (
+        coded
+        and 2 * column.levels <= max(len(column.cells), 4)
+        and (column.levels <= 30 or column.in_blocks)
+    )
+    return (
+        ("annotation", "class code")
+        if column.whole and few and column.name.suggests("group")
+        else None
+    )
 
-    @cached_property
-    def _small_wholes(self) -> int:
-        return int(self._small_whole.sum())
 
-    def _looks_like_classes(self, j: int, unnamed: bool) -> bool:
-        """A few codes among continuous columns: in sorted blocks, or unnamed at the table's edge."""
-        profile, low, high = self.profile, self.codes.low[j], self.codes.high[j]
-        if not self._small_whole[j] or low > 1 or self._small_wholes > 2:
-            return False
-        if (~profile.whole).sum() < 2 * self._small_wholes or profile.rows < 5 * (high - low + 1):
-            return False
-        in_blocks = profile.rises[j] + profile.falls[j] <= high - low
-        if unnamed:
-            return bool(in_blocks or (j in (0, len(self.head.names) - 1) and high - low <= 3))
-        few = high <= 2 or (low == 1 and high <= 4)  # a sorted 0 to 3 is likelier a count
-        return bool(few and (in_blocks or self.head.names[j].lower() == "y"))
+def _unnamed_label(column: Column) -> Verdict | None:
+    """With no header no name can agree, but published tables put their identifier and class at an edge."""
+    if not (column.unnamed and column.whole and column.at_an_edge):
+        return None
+    dwarfs_all = column.position == 0 and column.low > 10 * column.table.codes.high[1:].max(
+        initial=999
+    )
+    if dwarfs_all and column.distinct:
+        return "row label", "identifier"
+    continuous = (~column.table.profile.whole).sum() >= 2
+    if (
+        column.stands_out_as_codes
+        and continuous
+        and (column.in_blocks or column.high - column.low <= 3)
+    ):
+        return "annotation", "class code"
+    return None
+
+
+_RULES = (
+    _row_names,
+    _identifier,
+    _row_counter,
+    _serial_number,
+    _dates,
+    _calendar,
+    _class_code,
+    _unnamed_label,
+)

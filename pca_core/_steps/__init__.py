@@ -8,9 +8,11 @@ from pca_core._steps.logarithm import Logarithm
 from pca_core._steps.rows import RowsLeftOut
 from pca_core._steps.scale import Scale
 from pca_core._steps.step import Option, Step
+from pca_core._steps.summaries import Summaries
 
 # In the order in which they run. Those that select come first.
 STEPS: list[type[Step]] = [
+    Summaries,
     Codes,
     RowsLeftOut,
     Gaps,

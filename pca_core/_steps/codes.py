@@ -10,7 +10,7 @@ from pca_core._roles.codes import find_codes
 from pca_core._roles.profile import Profile
 from pca_core._steps.step import Cells, Given, Option, Step, tally
 from pca_core._types import Floats
-from pca_core.messages import Note, counted, listed, were
+from pca_core.messages import Note, PCAError, counted, listed, were
 
 KEEP_CODES = Option(
     "keep_codes",
@@ -20,31 +20,57 @@ KEEP_CODES = Option(
 )
 
 
+CODE = Option(
+    "code",
+    (),
+    help="This number means “missing”, in one column or in all.",
+    item="[COLUMN=]NUMBER",
+    private=True,
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Codes(Step):
     id = "codes"
-    options = (KEEP_CODES,)
+    options = (KEEP_CODES, CODE)
     selects = True
 
     codes: dict[str, tuple[float, ...]]
     """By the name of their column."""
+    searching: bool = True
+    """Whether new rows are searched for codes of their own."""
     cells: int = tally()
+    chosen: tuple[str, ...] = tally(())
+    """Those that the user named."""
 
     @classmethod
-    def fitted(cls, survey: Any, given: Given) -> Self | None:
-        if given.choices["keep_codes"]:
-            return None
-        found, measured = given.columns.codes, given.columns.measured
-        return cls(
-            _by_name(given.names, found.values[:, measured]), int(found.count[measured].sum())
+    def survey(cls, cells: Cells, given: Given) -> int:
+        """How many cells hold a code that the user named."""
+        chosen = _chosen(given)
+        return (
+            sum(
+                int(np.isin(column, chosen[name]).sum())
+                for column, name in zip(cells.values.T, cells.names, strict=True)
+                if name in chosen
+            )
+            if chosen
+            else 0
         )
+
+    @classmethod
+    def fitted(cls, survey: int, given: Given) -> Self:
+        found, measured = given.columns.evidence.codes, given.columns.measured
+        codes, chosen = _by_name(given.names, found.values[:, measured]), _chosen(given)
+        codes |= {name: tuple({*codes.get(name, ()), *more}) for name, more in chosen.items()}
+        count = int(found.count[measured].sum()) + survey
+        return cls(codes, not given.choices["keep_codes"], count, given.choices["code"])
 
     def apply(self, cells: Cells) -> Cells:
         return _blanked(cells, self.codes)
 
     def apply_to_new(self, cells: Cells) -> Cells:
         """New rows may have a code where the fitted ones had none."""
-        own = find_codes(Profile.of(Table(cells.names, cells.values)), keep=False)
+        own = find_codes(Profile.of(Table(cells.names, cells.values)), keep=not self.searching)
         return _blanked(self.apply(cells), _by_name(cells.names, own.values))
 
     def method(self) -> str:
@@ -53,11 +79,13 @@ class Codes(Step):
         return f"{were(self.cells, 'cell')} read as missing for holding a code ({self._listed()})."
 
     def notes(self) -> list[Note]:
+        why = "by your choice" if self.chosen else "far outside the other values"
         text = (
-            f"Read as missing: {counted(self.cells, 'cell')} of {self._listed()}, far outside the "
-            f"other values, in {listed(self.codes)}."
+            f"Read as missing: {counted(self.cells, 'cell')} of {self._listed()}, {why}, "
+            f"in {listed(self.codes)}."
         )
-        return [Note(text, "Keep as data", {"keep_codes": True})] if self.codes else []
+        undo = ("Undo", {"code": ()}) if self.chosen else ("Keep as data", {"keep_codes": True})
+        return [Note(text, *undo)] if self.codes else []
 
     def _listed(self) -> str:
         return listed(
@@ -68,7 +96,24 @@ class Codes(Step):
         return {"keep_codes": True}  # a second search would find the next most extreme values
 
     def shared(self, names: tuple[str, ...]) -> Self:
-        return replace(self, codes={name: self.codes[name] for name in names if name in self.codes})
+        return replace(
+            self, codes={name: self.codes[name] for name in names if name in self.codes}, chosen=()
+        )
+
+
+def _chosen(given: Given) -> dict[str, tuple[float, ...]]:
+    chosen: dict[str, tuple[float, ...]] = {}
+    for text in given.choices["code"]:
+        name, _, number = text.rpartition("=")
+        if name and name not in given.columns.names:
+            raise PCAError(f"There is no column “{name}” for the code {number}.")
+        try:
+            chosen |= {
+                n: (*chosen.get(n, ()), float(number)) for n in given.names if name in ("", n)
+            }
+        except ValueError:
+            raise PCAError(f"The code “{text}” is neither a number nor COLUMN=NUMBER.") from None
+    return chosen
 
 
 def _by_name(names: tuple[str, ...], codes: Floats) -> dict[str, tuple[float, ...]]:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from pca_core._solver.ordering import canonical_order
 from pca_core._solver.scaling import POWERS
 from pca_core._steps import imputation
 from pca_core._steps.gaps import MISSING, MOST_DROPPED
@@ -57,8 +58,15 @@ class Fill(Step):
         if not (gaps := cells.gaps()).any():
             return None, cells
         wanted, power = given.choices["fill_rank"], POWERS[given.choices["scale"]]
-        rank = imputation.choose_rank(cells.values, power) if wanted is None else wanted
-        values, model = imputation.fill(cells.values, rank, power)
+        rows, columns = canonical_order(cells.values)
+        values = cells.values[np.ix_(rows, columns)]
+        rank = imputation.choose_rank(values, power) if wanted is None else wanted
+        values, model = imputation.fill(values, rank, power)
+        rows, columns = np.argsort(rows), np.argsort(columns)
+        values, model = (
+            values[np.ix_(rows, columns)],
+            imputation.Model(*(part[columns] for part in model)),
+        )
         counts = int(gaps.sum()), int(gaps.any(axis=1).sum()), len(gaps)
         step = cls(*model, wanted is None, *counts)
         return step, replace(cells, values=values, complete=True, filled=gaps)

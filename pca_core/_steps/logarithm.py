@@ -8,7 +8,7 @@ import numpy as np
 from pca_core._roles.profile import are_whole
 from pca_core._steps.step import Cells, Given, Option, Step, tally
 from pca_core._types import Floats, Mask
-from pca_core.messages import Note, counted, listed
+from pca_core.messages import Add, Answer, Doubt, Note, counted, listed
 
 LOG = Option(
     "log",
@@ -89,4 +89,14 @@ class Logarithm(Step):
         return text
 
     def notes(self) -> list[Note]:
-        return [Note(self.method(), "Undo", {"log": False}, prominent=bool(self.negative))]
+        return [Note(self.method(), "Undo", {"log": False})]
+
+    def doubts(self) -> list[Doubt]:
+        roles = Add(tuple((name, "left out") for name in self.negative))
+        ask = f"Should what has negative values, and so no logarithm, stay in ({listed(self.negative, 2)})?"
+        answer = Answer("Leave out", {"roles": roles}, "Without it")
+        return (
+            [Doubt("unlogged", ask, (answer,), "Keep")]
+            if self.negative and self.adjective()
+            else []
+        )

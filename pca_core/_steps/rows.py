@@ -13,7 +13,14 @@ from pca_core.messages import Note, counted, were
 @dataclass(frozen=True, eq=False)
 class RowsLeftOut(Step):
     id = "rows"
-    options = (Option("dropped_rows", (), private=True),)  # row numbers, counted from 1
+    options = (
+        Option(
+            "dropped_rows",
+            (),
+            help="Leaves out the row of this number, counted from 1.",
+            private=True,
+        ),
+    )
     selects = True
 
     count: int

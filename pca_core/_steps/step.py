@@ -10,7 +10,7 @@ import numpy as np
 from pca_core._reading.table import select_rows
 from pca_core._roles.columns import Columns
 from pca_core._types import Floats, Ints, Mask
-from pca_core.messages import Note, PCAError, listed
+from pca_core.messages import Doubt, Note, PCAError, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Option:
     """A step's setting: a keyword of `Preparation`, a flag of the command and a control on the page.
 
     With `choices` it is one of them. Otherwise its default tells its kind: False a switch, None a
-    whole number or automatic, and an empty tuple a list of whole numbers, which has no flag or control.
+    whole number or automatic, and an empty tuple a list, which has no control.
     """
 
     name: str
@@ -33,6 +33,8 @@ class Option:
     """Further flags, each short for a value."""
     always_shown: bool = False
     """Otherwise its control appears once it is set, or a step has used it."""
+    item: str = "N"
+    """What a list holds, for the command's help. "N" is whole numbers, and anything else text."""
     private: bool = False
     """Whether it names things that a link leaves behind."""
 
@@ -52,9 +54,12 @@ class Option:
                 return value if value is None else int(value)
             allowed = "a whole number, or None"
         else:
-            if np.iterable(value) and all(map(_is_whole, numbers := tuple(value))):
-                return tuple(map(int, numbers))
-            allowed = "a list of whole numbers"
+            items = tuple(value) if np.iterable(value) and not isinstance(value, str) else (None,)
+            if all(
+                _is_whole(item) if self.item == "N" else isinstance(item, str) for item in items
+            ):
+                return tuple(map(int if self.item == "N" else str, items))
+            allowed = f"a list of {'whole numbers' if self.item == 'N' else 'texts'}"
         raise PCAError(f"{self.name} is {value!r}, but must be {allowed}.")
 
 
@@ -181,6 +186,9 @@ class Step:
 
     def notes(self) -> list[Note]:
         """Its decisions, each with the way to undo it."""
+        return []
+
+    def doubts(self) -> list[Doubt]:
         return []
 
     def code(self) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pca_core._pipeline.analysis import Analysis
 from pca_core._pipeline.prepared import cells_of
-from pca_core._reading.frames import as_table
+from pca_core._reading import as_table
 from pca_core._reading.table import Table
 from pca_core.interpret._labels import features
 from pca_core.messages import Note, PCAError, counted, listed

@@ -207,6 +207,10 @@ def awkward_files():
     ]
     return [
         *tiny,
+        *(
+            (DATA / "cases" / name).read_bytes()
+            for name in ("maxquant.txt", "code_near_the_data.csv")
+        ),
         csv_bytes(labelled),
         csv_bytes(rng.normal(size=(6, 90))),
         csv_bytes(rng.normal(size=(90, 70))),
@@ -238,7 +242,7 @@ def assert_controls_show_what_is_in_force(app):
             f"recipe-{name}": value
             for name, value in getattr(choice.source.public, "__dict__", {}).items()
         },
-        "transpose": choice.settings.reading.transpose,
+        "transpose": bool((reading or choice.settings.reading).transpose),
         "fill_rank": getattr(
             step_of(page.analysis, "fill"), "rank", choice.settings.get("fill_rank")
         ),

@@ -19,6 +19,7 @@ from pca_app.cli import main
 from pca_app.exports import exports
 from pca_app.exports.report import methods
 from pca_app.findings import Findings
+from pca_app.flags import flags_for
 from pca_app.sharing import links
 from pca_app.sources import upload
 from pca_core import Limits, RowlessAnalysis, Settings, interpret
@@ -28,10 +29,9 @@ from tests.helpers import ROOT, csv_bytes, findings_of, opened, planted
 
 
 def values_of(option):
-    return (
-        list(option.choices)
-        or {False: [False, True], None: [None, 2], (): [(), (3, 7)]}[option.default]
-    )
+    if option.default == ():
+        return [(), (3, 7) if option.item == "N" else ("m0=0",)]
+    return list(option.choices) or {False: [False, True], None: [None, 2]}[option.default]
 
 
 def cases(kind):
@@ -59,12 +59,16 @@ def messy(rows=300):
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     monkeypatch.setattr("pca_core._reading.text.PART_BYTES", 3_000)
-    (path := tmp_path / "table.csv").write_bytes(csv_bytes(messy()))
+    frame = messy()
+    sums = ",".join(map(str, frame.sum(numeric_only=True)))
+    (path := tmp_path / "table.csv").write_bytes(csv_bytes(frame) + f"{sums},Total\n".encode())
     return path
 
 
 def assert_same(found, expected):
-    assert found.facts[0] == expected.facts[0]
+    assert [f for f in found.facts if "column left" not in f] == [
+        f for f in expected.facts if "column left" not in f
+    ]
     assert found.analysis.n_rows == expected.analysis.n_rows
     assert found.analysis.method == expected.analysis.method
     assert_allclose(found.result.explained_variance, expected.result.explained_variance, 1e-9)
@@ -103,16 +107,11 @@ def through_every_route(choices, path, capsys):
         assert_places_new_rows_alike(found, sent, path)
     assert methods(link, None) == methods(sent, None)
 
-    if "dropped_rows" not in choices:  # it has no flag
-        flags = [
-            f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}"
-            for name, value in choices.items()
-            if value not in (None, False)
-        ]
-        assert main(["fit", str(path), "--json", *flags]) == 0
-        printed = json.loads(capsys.readouterr().out)
-        assert printed["method"] == sent.analysis.method
-        assert_allclose(printed["explained_variance"], sent.result.explained_variance)
+    flags = [word for name, value in choices.items() for word in flags_for({name: value}) or ()]
+    assert main(["fit", str(path), "--json", *flags]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["method"] == sent.analysis.method
+    assert_allclose(printed["explained_variance"], sent.result.explained_variance)
 
     files = exports(sent, lambda: None)
     assert sent.analysis.method in html.unescape(files["report.html"].make().decode())

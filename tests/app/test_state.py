@@ -8,13 +8,10 @@ from graphlib import TopologicalSorter
 import pytest
 
 from pca_app.page.actions import (
-    AssignRoles,
     Change,
     Edit,
-    LeaveOut,
     Loaded,
     Open,
-    PutBack,
     Refused,
     Regenerate,
     Resume,
@@ -25,11 +22,16 @@ from pca_app.page.actions import (
 from pca_app.page.state import Choice, State
 from pca_app.sources import Example, upload
 from pca_core import Settings
+from pca_core.messages import Add, Remove
 from tests.helpers import ROOT
 
 FILE, OTHER = upload("a.csv", b"a"), upload("b.csv", b"b")
 IRIS = Example("iris")
 WINE = State().shown.table
+
+
+def leave_out(row):
+    return Change(WINE, {"dropped_rows": Add((row,))})
 
 
 def after(*actions, state=State()):  # noqa: B008
@@ -51,23 +53,21 @@ def test_a_late_result_changes_nothing(moving_on, late):
 @pytest.mark.parametrize(
     "action",
     [
-        LeaveOut(WINE, 17),
-        PutBack(WINE, 3),
-        AssignRoles(WINE, {"ash": "left out"}),
+        leave_out(17),
+        Change(WINE, {"dropped_rows": Remove((3,))}),
+        Change(WINE, {"roles": Add((("ash", "left out"),))}),
         Edit({"log": True}),
     ],
 )
 def test_a_repeated_action_changes_nothing_more(action):
-    start = after(LeaveOut(WINE, 3), LeaveOut(WINE, 4), ...)
+    start = after(leave_out(3), leave_out(4), ...)
     once = after(action, ..., state=start).shown
     assert once != start.shown
     assert after(action, action, ..., state=start).shown == once
     assert after(action, ..., action, state=start).editing == once
 
 
-@pytest.mark.parametrize(
-    "action", [LeaveOut(WINE, 17), Change(WINE, {"k": 9}), Regenerate("rows", 9)]
-)
+@pytest.mark.parametrize("action", [leave_out(17), Change(WINE, {"k": 9}), Regenerate("rows", 9)])
 def test_an_action_for_other_data_changes_nothing(action):
     iris = after(Open(IRIS), ...)
     assert apply(iris, action) == iris
@@ -75,9 +75,7 @@ def test_an_action_for_other_data_changes_nothing(action):
 
 
 def test_changes_made_during_a_load_all_count():
-    state = after(
-        Edit({"log": True}), Change(WINE, {"k": 7}), LeaveOut(WINE, 1), LeaveOut(WINE, 2), ...
-    )
+    state = after(Edit({"log": True}), Change(WINE, {"k": 7}), leave_out(1), leave_out(2), ...)
     assert state.shown.settings == Settings().changed(log=True, k=7, dropped_rows=(1, 2))
 
 

@@ -150,6 +150,7 @@ def open_tab(page, name):
 
 
 def select(page, key, option):
+    settle(page)  # a change of data replaces the menu
     page.locator(f"[class*='st-key-{key}--'] input").click()
     page.get_by_role("option", name=option).first.click()
     settle(page)

@@ -19,7 +19,7 @@ from tests.browser.driving import (
     traces,
     upload,
 )
-from tests.helpers import REAL, ROOT, SMALL, csv_bytes, load_json, needs_real_files
+from tests.helpers import DATA, REAL, ROOT, SMALL, csv_bytes, load_json, needs_real_files
 
 TABS = ["Samples", "Variables", "How many?", "Derivation", "Data", "Check"]
 
@@ -170,3 +170,19 @@ def test_streamlit_run_is_as_private_as_the_command(browser, server, tmp_path):
         for running in (direct, server):
             sockets = psutil.Process(running.process.pid).net_connections()
             assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+
+
+def test_an_answer_becomes_a_decision_that_can_be_undone(browser, server):
+    page = opened(browser, server)
+    upload(page, DATA / "cases" / "code_in_blocks.csv")
+    question = page.get_by_text("Is “Gen” a label? Without it PC1 is")
+    expect(question).to_be_in_viewport()
+    open_tab(page, "Data")
+    for answer, columns in (("It is a label", 4), ("It is a measurement", 5)):
+        click(page, answer)
+        expect(page.locator("#pca-facts")).to_contain_text(
+            f"45 rows × {columns} columns, standardised · ✓"
+        )
+        expect(question).to_have_count(0)
+        click(page, "Undo")
+        expect(question).to_be_visible()

@@ -33,7 +33,7 @@ def on_show(page):
 
 
 def arrange(page):
-    select(page, "scale", "Centre only")
+    select(page, "scale", "Pareto")
     settle(page)
     press_slider(page)
     open_tab(page, "Samples")
@@ -123,7 +123,7 @@ def test_each_card_tells_of_its_own_link(browser, tmp_path):
         click(page, "Delete…")
         assert len(list(store.iterdir())) == 1
         click(page, "Delete the share")
-        expect(menu).to_contain_text("The share was deleted")
+        expect(page.get_by_role("alert")).to_contain_text("The share was deleted")
         assert list(store.iterdir()) == []
 
         page.keyboard.press("Escape")

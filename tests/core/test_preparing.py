@@ -28,16 +28,13 @@ NOT_MEASUREMENTS = {
     "zip": RNG.integers(10_000, 99_999, N),
     "X": np.arange(N) + 1,
     "#": np.arange(N) + 500,
-    "shuffled": RNG.permutation(N),
     "visit": pd.date_range("2021-03-01", periods=N).strftime("%Y%m%d").astype(int),
     "when": pd.date_range("2021-03-01", periods=N).strftime("%d.%m.%Y"),
     "timestamp": 1_700_000_000 + RNG.integers(0, 10**6, N),
     "Jahr": RNG.integers(1890, 1930, N),
-    "harvest": RNG.integers(2015, 2020, N),
     "month": RNG.integers(1, 13, N),
     "Class": RNG.integers(0, 3, N),
     "treatment_group": RNG.integers(1, 4, N),
-    "kind_of_grape": np.repeat([1, 2, 3], N // 3),
     "sparse": np.where(np.arange(N) < 10, RNG.normal(size=N), np.nan),
     "fixed": 0.1,
     **dict.fromkeys(
@@ -46,7 +43,18 @@ NOT_MEASUREMENTS = {
     "Sample ID": 2021 + np.arange(N) / 100,
     "DateTime": 45_000 + np.arange(N) / 7,
 }
+IN_DOUBT = {
+    "shuffled": np.random.default_rng(1).permutation(N),
+    "harvest": np.random.default_rng(1).integers(2015, 2020, N),
+    "kind_of_grape": np.repeat([1, 2, 3], N // 3),
+    "ID": np.arange(N) // 4 + np.arange(N) % 4 / 10,
+}
 MEASUREMENTS = {
+    "home_run": np.arange(N) * 7 % 23,
+    "n": np.arange(N) * 37 % 101 + 5,
+    "years of experience": np.arange(N) * 7 % 41,
+    "rpm": np.arange(N) * 7 % 23 + 1990,
+    "rank": np.arange(N) + 1,
     "width": RNG.permutation(N) * 3 + 11,
     "acidity": RNG.integers(1, 900, N),
     "lipid": RNG.integers(100, 300, N),
@@ -91,6 +99,20 @@ def test_what_only_looks_like_no_measurement(name, position):
     assert analysed(with_column(name, MEASUREMENTS[name], position)).left_out == {}
 
 
+@pytest.mark.parametrize("name", IN_DOUBT)
+def test_what_only_a_name_or_only_values_hint_at_is_kept_and_asked_about(name):
+    found = analysed(data := with_column(name, IN_DOUBT[name]))
+    (question,) = found.questions
+    without = pca_core.fit(BASE, scale=True).explained_variance_ratio[0]
+    now = found.result.explained_variance_ratio[0]
+    assert question.text == f"Is “{name}” a label? Without it PC1 is {without:.1%}, not {now:.1%}."
+    for answer, width in zip(question.answers, (4, 5), strict=True):
+        answered = analysed(data, **answer.changes)
+        assert (len(answered.features), answered.questions) == (width, [])
+        (undo,) = [note.changes for note in answered.notes if note.action == "Undo"]
+        assert pca_core.Settings().changed(**answer.changes).changed(**undo) == pca_core.Settings()
+
+
 def test_a_sorted_survey_with_no_header_keeps_every_item():
     answers = RNG.integers(1, 6, (N, 6))
     assert analysed(csv_bytes(answers[np.argsort(answers[:, 0])], header=False)).left_out == {}
@@ -124,7 +146,7 @@ def test_every_decision_about_a_column_can_be_undone():
     [
         (RNG.normal(15, 8, N), -999, 3, True),
         (RNG.normal(15, 8, N), -9999, 1, True),
-        (RNG.uniform(0, 12, N), -200, 5, True),
+        (RNG.uniform(0, 12, N), -200, 5, False),
         (RNG.integers(1, 6, N), 99, 4, True),
         (RNG.integers(1, 6, N), -9, 4, True),
         (RNG.normal(0, 80, N).clip(-199), -200, 3, False),
@@ -194,10 +216,10 @@ def test_logarithms_are_not_claimed_when_none_could_be_taken():
 
 def test_offers_are_made_only_where_they_fit():
     def offers(values, **choices):
-        notes = pca_core.analyse(table_of(values), Preparation(**choices)).notes
-        return [note.action for note in notes if note.prominent]
+        questions = pca_core.analyse(table_of(values), Preparation(**choices)).questions
+        return [question.answers[0].label for question in questions]
 
-    assert offers(RNG.lognormal(0, 1.5, (300, 5))) == ["Take logarithms"]
+    assert offers(np.exp(planted(RNG, 300, 5, [9]))) == ["Take logarithms"]
     assert offers(RNG.normal(9, [1, 1, 50], (300, 3)), scale=False) == ["Standardise"]
     assert offers(RNG.normal(9, 1, (300, 5)), scale=False) == []
 
@@ -256,7 +278,7 @@ def test_a_frame_gets_the_roles_and_notes_of_its_file(library):
         **{name: NOT_MEASUREMENTS[name] for name in ("PatientID", "Class", "when", "fixed")},
         coded=np.where(np.arange(N) < 3, -999, BASE["p"] ** 2).round(2),
         stray=["?", *BASE["q"][1:].mul(BASE["r"][1:]).round(1).astype(str)],
-        site=pd.Categorical(np.resize(["x", "y", None], N)),
+        site=np.resize(["x", "y", None], N),
     )
     frame.insert(0, "name", [f"n{i}" for i in range(N)])
     before, expected = frame.copy(), analysed(csv_bytes(frame))
@@ -266,7 +288,7 @@ def test_a_frame_gets_the_roles_and_notes_of_its_file(library):
         "Polars": pl.from_pandas(frame),
     }
     found = pca_core.analyse(given[library])
-    assert (found.left_out, found.notes) == (expected.left_out, expected.notes)
+    assert notes_of(found).replace("the index", "names") == notes_of(expected)
     assert_array_equal(found.prepared.matrix, expected.prepared.matrix)
     assert found.prepared.labels.to_list() == expected.prepared.labels.to_list()
     assert frame.equals(before)

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import pca_core
 from pca_core import Limits, PCAError, Reading
-from tests.helpers import SMALL, analysed, notes_of
+from tests.helpers import SMALL, analysed, notes_of, questions_of
 
 CLEAN = (SMALL / "clean.csv").read_text()
 FRAME = pd.read_csv(SMALL / "clean.csv")
@@ -146,9 +146,16 @@ def test_a_sheets_numbers_are_never_taken_for_thousands():
         ("12,34,567.5", 1234567.5),
         ("1.5D+02", 150),
         ("'7.5", 7.5),
+        ("<0.05", 0.025),
+        ("> 30", 30),
+        ("<LOD", 5.75),
+        ("64.8 e", 64.8),
+        ("12.5*", 12.5),
+        ("239.35M", 239.35e6),
+        ("$1.5bn", 1.5e9),
         *(
             (text, np.nan)
-            for text in ["1,2,3", "1.2.3", "3-4", "(5", "<0.05", "#DIV/0!", "-inf", "1e999", "n.d."]
+            for text in ["1,2,3", "1.2.3", "3-4", "(5", "#DIV/0!", "-inf", "1e999", "n.d."]
         ),
     ],
 )
@@ -159,17 +166,17 @@ def test_numbers_as_people_write_them(cell, value):
 
 def test_a_number_that_reads_two_ways_is_announced_and_can_be_overridden():
     text = "a\tb\n1,234\t5\n2,500\t9\n3,125\t4\n"
-    (note,) = [note for note in analysed(text).notes if note.prominent]
-    assert "makes that 1234, not 1.234" in note.text
+    (question,) = analysed(text).all_questions
+    assert question.text.startswith("Is “1,234” 1.234, and not 1234?")
     assert analysed(text).prepared.matrix[0, 0] == 1234
-    assert analysed(text, **note.changes).prepared.matrix[0, 0] == 1.234
+    assert analysed(text, **question.answers[0].changes).prepared.matrix[0, 0] == 1.234
     assert not analysed(text + "0,5\t1\n").notes
 
 
 def test_what_comes_late_in_a_long_file_is_read_right(monkeypatch):
     monkeypatch.setattr("pca_core._reading.text.PART_BYTES", 2_000)
     rows = [f'"line\nbreak {i}";{i % 7},5;{i % 900}' for i in range(6000)]
-    text = "\n".join(["name;a;b", *rows, "Zoë;?;1.234", "Total;1;2"])
+    text = "\n".join(["name;a;b", *rows, "Zoë;?;1.234", "Source: us"])
     table = pca_core.read(text.encode("cp1252"))
     assert_array_equal(table.values[:-1, 1:], [[i % 7 + 0.5, i % 900] for i in range(6000)])
     assert_array_equal(table.values[-1, 1:], [np.nan, 1234])
@@ -202,22 +209,19 @@ def test_early_rows_of_marks_are_no_header():
         "id,Pb,Cd,Zn\nA,<LOD,<LOD,<LOD\nB,trace,trace,2.5\nC,1.1,2.2,3.1\nD,1.5,2.9,3.7\nE,1.9,2.1,3.3\n"
     )
     assert found.features == ["Pb", "Cd", "Zn"]
-    assert "detection limit" in notes_of(found)
+    assert "half the column's least value" in notes_of(found)
 
 
 def test_a_header_can_be_chosen_far_down():
     assert_clean("A line of text\n" * 3000 + CLEAN, header_row=3001)
 
 
-def test_doubts_about_the_layout_are_prominent():
+def test_doubts_about_the_layout_are_questions():
     def warnings(text):
-        return " ".join(note.text for note in analysed(text).notes if note.prominent)
+        return questions_of(analysed(text))
 
     assert "4 names, but the rows have 3" in warnings(CLEAN.replace("mass", "mass, g"))
     assert "another table" in warnings("a,b\n1,2\n3,4\n5,6\n\n" + CLEAN)
-    assert "remove the units" in warnings(
-        "w,a\n" + "".join(f"{i}.5 kg,{i * i}\n" for i in range(6))
-    )
 
 
 @pytest.mark.parametrize(
@@ -320,7 +324,7 @@ def test_transposing_keeps_annotation_rows():
     assert found.prepared.annotation("group").to_list() == ["a", "a", "b", "b"]
     assert found.prepared.annotation("batch").to_list() == ["1", "2", "1", "2"]
     assert_array_equal(found.prepared.matrix[:, 2], [2.5, 4, 2.1, 7.25])
-    assert "transpose the table" in notes_of(analysed(text))
+    assert "samples in the columns" in questions_of(analysed(text))
 
 
 @pytest.mark.parametrize("seed", range(250))

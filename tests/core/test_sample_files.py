@@ -51,5 +51,7 @@ def test_ozone_is_filled_as_missmda_fills_it():
 @needs_real_files
 @pytest.mark.parametrize("name", load_json(REAL / "expected.json") or ["absent"])
 def test_only_the_file_with_samples_in_columns_is_offered_the_transpose(name):
-    notes = analysed((REAL / name).read_bytes(), missing="impute", fill_rank=0).notes
-    assert any(note.changes.get("transpose") for note in notes) == (name == "clustvis_wdbc.csv")
+    questions = analysed((REAL / name).read_bytes(), missing="impute", fill_rank=0).questions
+    assert any(q.answers[0].changes.get("transpose") for q in questions) == (
+        name == "clustvis_wdbc.csv"
+    )

@@ -7,12 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from pca_app.page import text
-from pca_app.page.actions import AssignRoles
+from pca_app.page.actions import Change
 from pca_app.page.pieces import note_row
+from pca_app.page.questions import further_questions, question_row
 from pca_app.page.run import Run
 from pca_app.page.session import session
 from pca_core import Prepared, Table
-from pca_core.messages import counted
+from pca_core.messages import Add, counted
 from pca_core.settings import Role
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _LISTED = 100, 40, 200
@@ -27,6 +28,11 @@ def draw(run: Run) -> None:
             note_row(run, note, f"note-{index}")
         if not analysis.notes:
             text.quiet("None: every row and column is analysed as it stands.")
+        if further := further_questions(run):
+            st.space("small")
+            text.show("Further questions", "strong")
+            for index, question in enumerate(further):
+                question_row(run, question, f"note-question-{index}")
     prepared = analysis.with_rows().prepared
     with right:
         _roles(run, prepared)
@@ -67,9 +73,9 @@ def _roles(run: Run, prepared: Prepared) -> None:
         edits = editor["edited_rows"].items()
         return roles | {rows[int(row)][0]: edit["Role"] for row, edit in edits if edit.get("Role")}
 
-    def assign(before: dict[str, Role], after: dict[str, Role]) -> AssignRoles:
-        return AssignRoles(
-            table, {name: role for name, role in after.items() if role != before[name]}
+    def assign(before: dict[str, Role], after: dict[str, Role]) -> Change:
+        return run.change(
+            roles=Add(tuple(pair for pair in after.items() if pair not in before.items()))
         )
 
     widget = session().bind("roles", roles, assign, (table, *roles), read)

@@ -13,7 +13,7 @@ from pca_app.page.actions import ChooseNewRows
 from pca_app.page.pieces import chart
 from pca_app.page.run import Run
 from pca_app.page.tabs.outliers import tally
-from pca_core import Reading, interpret
+from pca_core import Note, Reading, interpret
 
 
 def draw(run: Run) -> None:
@@ -34,14 +34,17 @@ def draw(run: Run) -> None:
         transpose=first.transpose,
         missing_marks=first.missing_marks,
         decimal=first.decimal,
+        spread=first.spread,
+        block=first.block,
+        dash_is_zero=first.dash_is_zero,
+        literal=first.literal,
     )
 
     def project() -> interpret.Projection:
         table = pca_core.read(file.data, reading, run.host.config.limits)
         found = interpret.project(findings.analysis, table)
-        return replace(
-            found, notes=(*(note for note in table.notes if note.prominent), *found.notes)
-        )
+        doubts = (Note(f"{doubt.ask} It was read as it stands.") for doubt in table.doubts)
+        return replace(found, notes=(*doubts, *found.notes))
 
     projection = run.cached(("projection", file.digest), project)
     rows = projection.rows

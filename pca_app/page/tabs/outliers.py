@@ -5,12 +5,11 @@ import streamlit as st
 
 from pca_app.figures import samples, variables
 from pca_app.page import controls, text
-from pca_app.page.actions import LeaveOut, PutBack
 from pca_app.page.pieces import chart
 from pca_app.page.run import Run
 from pca_core import interpret
 from pca_core.interpret import Outliers
-from pca_core.messages import counted
+from pca_core.messages import Add, Remove, counted
 
 _LISTED = 50
 
@@ -38,11 +37,10 @@ def draw(run: Run) -> None:
         chart(plot.figure, "outliers")
         text.quiet(plot.caption)
     with right:
-        table = run.state.shown.table
         dropped = run.state.shown.settings.preparation.dropped_rows
         if dropped:
             label = f"Undo: put back row {dropped[-1]:,}"
-            controls.button(label, "put-back", PutBack(table, dropped[-1]))
+            controls.button(label, "put-back", run.change(dropped_rows=Remove(dropped[-1:])))
         excess = found.table["Over limit"].to_numpy()
         worst = run.cached(
             ("worst", k), lambda: np.argsort(-excess, kind="stable")[:_LISTED].tolist()
@@ -58,7 +56,7 @@ def draw(run: Run) -> None:
             row = st.selectbox(
                 "The oddest rows", worst, format_func=describe, key=f"odd--{hash(run.key(k))}"
             )
-            leave_out = LeaveOut(table, int(prepared.row_numbers[row]))
+            leave_out = run.change(dropped_rows=Add((int(prepared.row_numbers[row]),)))
             controls.button("Leave out and refit", "leave-out", leave_out)
         t2, q = found.table[["T²", "Q"]].iloc[row]
         part = "Part of T²" if t2 / found.t2_limit >= q / found.q_limit else "Part of Q"

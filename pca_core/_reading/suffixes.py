@@ -1,0 +1,92 @@
+"""Numbers with something attached: a limit, a unit, a status letter or a word for thousands."""
+
+import numpy as np
+import polars as pl
+
+from pca_core._reading.numbers import numbers_in
+from pca_core._reading.table import Table
+from pca_core.messages import Add, Note, listed
+
+_NUMBER = r"[-+−]?[0-9](?:[0-9.,' ]*[0-9])?"
+_BEYOND = r"^([<≤>≥])=? ?([0-9.,]+(?:[eE][-+]?[0-9]+)?)$"
+_UNDETECTED = r"(?i)^(<? ?lo[dq]|b\.?d\.?l?\.?)$"
+_SUFFIXED = rf"^[$€£]?({_NUMBER})( ?)([^\s0-9.,][^\s]{{0,9}})$"
+_BASE = (
+    r"[pnµμumcdkMG]?(?:g|m|l|L|s|mol|M|Hz|Pa|V|A|W|Wh|J|N|cal|bar|Ω|S|U|B)[23²³]?|min|h|d|yrs?|ha"
+)
+_UNIT = rf"^(?:°[CF]?|K|pp[mb]|lbs?|oz|in|ft|mi|mph|psi|[br]pm|mmHg|dB|IU|(?:{_BASE})(?:/(?:{_BASE}))*)$"
+# Eurostat's flags, letters of significance, and footnote marks.
+_FLAG = r"^(?:[a-fnprsuz]{1,3}|\*{1,3}|[†‡]|\([a-z]\))$"
+_POWERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
+# As with any column of numbers, a stray word or two does not make it text.
+_LEAST_SHARE = 0.9
+
+_COLUMN, _SUFFIX = pl.col("column"), pl.col("suffix")
+
+
+def with_limits(table: Table, decimal: str) -> Table:
+    """A value under a limit is low, not unknown, and half the limit is the usual stand-in."""
+    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(_BEYOND))
+    if cells.is_empty():
+        return table
+    # Beside words, or with no plain number, "<18" names a group.
+    width, words = len(table.names), table.words.filter(~pl.col("mark"))["column"].to_numpy()
+    columns = cells["column"].unique().to_numpy()
+    plain = (~np.isnan(table.values[:, columns])).sum(axis=0)
+    cells = cells.filter(
+        _COLUMN.is_in(columns[plain > np.bincount(words, minlength=width)[columns]].tolist())
+    )
+    limits = numbers_in(cells.with_columns(pl.col("text").str.extract(_BEYOND, 2)), decimal)
+    below = cells["text"].str.contains("^[<≤]").to_numpy()
+    return table.rewriting(cells, np.where(below, limits / 2, limits), "limits")
+
+
+def with_unstated_limits(table: Table) -> Table:
+    """For "<LOD" the file gives no limit, but it lies below the least value that was detected."""
+    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(_UNDETECTED))
+    if cells.is_empty():
+        return table
+    least = np.fmin.reduce(np.where(table.values > 0, table.values, np.nan))
+    names = listed(table.names[j] for j in cells["column"].unique().sort())
+    text = f"Read cells such as “{cells['text'][0]}” as half the column's least value, in {names}."
+    table = table.with_numbers(cells, least[cells["column"].to_numpy()] / 2)
+    return table.with_notes(Note(text, "Read as missing", {"literal": Add(("limits",))}))
+
+
+def with_suffixes(table: Table, decimal: str) -> Table:
+    """A column that is numbers but for one unit, or for flags or powers of a thousand, is numbers."""
+    words = table.words.filter(~pl.col("mark"))
+    cells = words.filter(pl.col("text").str.contains(_SUFFIXED)) if len(words) else words
+    if cells.is_empty():
+        return table
+    digits, space, suffix = (pl.col("text").str.extract(_SUFFIXED, group) for group in (1, 2, 3))
+    cells = cells.with_columns(digits=digits, apart=space == " ", suffix=suffix)
+    is_power = _SUFFIX.is_in(list(_POWERS)) & (
+        ~pl.col("apart") | (_SUFFIX.n_unique().over(_COLUMN) > 1)
+    )
+    # Letters stuck to a whole number make a name, as in "12a".
+    loose = (
+        pl.col("apart") | pl.col("digits").str.contains("[.,]") | ~_SUFFIX.str.contains("^[a-zA]")
+    )
+    is_flag = _SUFFIX.str.contains(_FLAG) & loose
+    is_unit = _SUFFIX.str.contains(_UNIT) & ~is_power & (loose | (_SUFFIX != "A"))
+    # "s" and "d" are flags, unless they stand beside a unit that is nothing else.
+    is_unit &= ~is_flag | (is_unit & ~is_flag).any().over(_COLUMN)
+    cells = cells.with_columns(
+        power=pl.when(is_power).then(_SUFFIX.replace_strict(_POWERS, default=1.0)).otherwise(1.0),
+        unit=pl.when(is_unit).then(_SUFFIX),
+    ).filter(is_power | is_flag | is_unit)
+
+    found = cells.group_by(_COLUMN).agg(
+        pl.len(), levels=pl.col("text").n_unique(), units=pl.col("unit").drop_nulls().n_unique()
+    )
+    column, count, levels, units = found.to_numpy().astype(np.intp).T
+    plain = (~np.isnan(table.values[:, column])).sum(axis=0)
+    worded = np.bincount(words["column"].to_numpy(), minlength=len(table.names))[column]
+    groups = (plain == 0) & (levels <= 4) & (count >= 3 * levels)  # such as three doses
+    numeric = (plain + count >= _LEAST_SHARE * (plain + worded)) & ~groups
+    mixed = [table.names[j] for j in column[numeric & (units > 1)]]
+    table = table.declaring(mixed, "left out", "numbers in several units; convert them to one")
+    cells = cells.filter(_COLUMN.is_in(column[numeric & (units <= 1)].tolist()))
+    values = numbers_in(cells.with_columns(text="digits"), decimal) * cells["power"].to_numpy()
+    return table.rewriting(cells, values, "suffixes")

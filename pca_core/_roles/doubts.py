@@ -1,0 +1,186 @@
+"""Measurements that only their name or only their values give away as something else."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from pca_core._reading.names import DATE
+from pca_core._reading.transposing import samples_in_columns
+from pca_core._roles.codes import doubtful_codes
+from pca_core._roles.columns import Columns
+from pca_core._roles.evidence import Column, Evidence
+from pca_core._types import Floats
+from pca_core.messages import Add, Answer, Doubt, counted, listed, shortened
+
+
+def label_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
+    for j in columns.measured[table.worth_a_look[columns.measured]].tolist():
+        column = table.column(j)
+        if len(column.cells) >= 6 and any(hint(column) for hint in _LABEL_HINTS):
+            yield label_doubt(column.title, "a label", "label")
+
+
+def label_doubt(name: str, what: str, kind: str) -> Doubt:
+    answer = Answer(
+        f"It is {what.partition(' of ')[0]}", {"roles": Add(((name, "annotation"),))}, "Without it"
+    )
+    return Doubt(
+        f"{kind}:{name}", f"Is “{shortened(name, 40)}” {what}?", (answer,), "It is a measurement"
+    )
+
+
+def _named_as_one(column: Column) -> bool:
+    """Its name says so, though its values are not what such a column usually holds."""
+    name = column.name
+    as_identifier = (
+        name.suggests("identifier")
+        and "(" not in column.title
+        and (column.distinct or name.words.endswith("id"))
+    )
+    return as_identifier or (column.whole and name.words in ("year", "yr", "model year"))
+
+
+def _codes_by_design(column: Column) -> bool:
+    """A few codes that stand in blocks or recur equally often were given out, not measured."""
+    repeats = np.unique(column.cells, return_counts=True)[1]
+    consecutive = (
+        column.whole and column.high - column.low == column.levels - 1 and column.low in (0, 1)
+    )
+    balanced = repeats.min() == repeats.max() >= 3
+    # Among other yes-or-no columns, a 0 and a 1 are nothing special.
+    many = (column.table.present > 0).sum() >= 4 and (
+        column.high > 1 or column.table.small_whole.sum() <= 2
+    )
+    return bool(consecutive and many and (balanced or (column.in_blocks and repeats.min() >= 3)))
+
+
+def _codes_at_an_edge(column: Column) -> bool:
+    """So were a few codes that open or close a table of continuous columns."""
+    continuous = (~column.table.profile.whole).sum() >= 3
+    return (
+        column.stands_out_as_codes and column.at_an_edge and column.levels <= 6 and bool(continuous)
+    )
+
+
+def _serial_numbers(column: Column) -> bool:
+    """Whole numbers that never repeat, and that count the rows or all have the same many digits."""
+    table, first = column.table, column.position <= 1
+    if not (column.whole and column.levels == len(column.cells)):
+        return False
+    alone = table.permutations[column.position] and table.permutations.sum() == 1
+    same_length = column.low >= 1000 and len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
+    like_others = (
+        (table.codes.low > column.low / 10) & (table.codes.high < 10 * column.high)
+    ).sum() > 2
+    nearly_counts = table.profile.unit_steps[column.position] >= 0.6 * table.profile.rows
+    return bool(
+        alone or nearly_counts or (same_length and (first or column.low >= 1e8) and not like_others)
+    )
+
+
+def _years(column: Column) -> bool:
+    """A few recent years, each many times over."""
+    return (
+        column.whole
+        and 1950 <= column.low < column.high <= 2035
+        and 5 * column.levels <= len(column.cells)
+        and column.levels <= 12
+    )
+
+
+_LABEL_HINTS = (_named_as_one, _codes_by_design, _codes_at_an_edge, _serial_numbers, _years)
+
+
+def code_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
+    """One for each value that may be a code, and one for zeros."""
+    measured = columns.measured
+    codes, counts = (part[:, measured] for part in doubtful_codes(table.profile, table.codes))
+    for code in np.unique(codes[~np.isnan(codes)]).tolist():
+        where = measured[(codes == code).any(axis=0)].tolist()
+        cells = counted(int(counts[codes == code].sum()), "cell")
+        yield _code_doubt(code, [columns.names[j] for j in where], f" ({cells})")
+    candidates = measured[table.codes.low[measured] == 0]
+    zeros = candidates[_zeros_stand_apart(table.head.values[:, candidates])].tolist()
+    # A file that writes 0 for "not measured" in most such columns does so in all.
+    if len(zeros) > max(3, len(candidates) / 2):
+        yield _code_doubt(0, None)
+    elif zeros and 2 * len(zeros) >= min(len(candidates), 20):
+        yield _code_doubt(0, [columns.names[j] for j in zeros])
+
+
+def _zeros_stand_apart(values: Floats) -> np.ndarray:
+    """A few zeros, and then nothing until values that are huge, or farther off than most are apart."""
+    if len(values) < 4:
+        return np.zeros(values.shape[1], bool)
+    positive = np.sort(np.where(values > 0, values, np.inf), axis=0)
+    count, columns = np.isfinite(positive).sum(axis=0), np.arange(values.shape[1])
+    least, low, high = (
+        positive[0],
+        positive[count // 10, columns],
+        positive[count * 9 // 10 - 1, columns],
+    )
+    zeros = (values == 0).sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        apart = (least >= 1e4) | (
+            (least >= 10) & (least > 0.5 * (high - low)) & (count >= 20) & (high > low)
+        )
+    return np.asarray((zeros > 0) & (count > zeros) & (count >= 3) & apart)
+
+
+def _code_doubt(code: float, names: list[str] | None, count: str = "") -> Doubt:
+    text = f"{code:.10g}" if float(f"{code:.10g}") == code else repr(code)
+    codes = tuple(f"{name}={text}" for name in names) if names else (text,)
+    answer = Answer("It means missing", {"code": Add(codes)}, "Then")
+    ask = f"Does {text}{f' in {listed(names, 2)}' if names else ''} mean “missing”{count}?"
+    return Doubt(f"code:{text}", ask, (answer,), "It is a value")
+
+
+def orientation_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
+    """Rows that look like variables, beside columns that look like repeats of each other."""
+    head, labels = table.head, columns.with_role("row label")
+    if (
+        head.reading.transpose is not None
+        or head.samples_in_columns
+        or len(columns.measured) < 3
+        or head.n_rows < 3
+    ):
+        return
+    stems = {re.sub(r"\d+", "", name) for name in columns.features}
+    numbered = 2 * len(stems) <= len(columns.features) and not all(
+        n[:2] in ("19", "20") for n in columns.features
+    )
+    first = table.column(0)
+    if (
+        _is_an_axis(first)
+        and (numbered or first.name.suggests("axis"))
+        and first.name.words != "time"
+    ):
+        yield samples_in_columns(
+            f"“{shortened(first.title, 40)}” looks like the axis of a spectrum."
+        )
+        return
+    named = labels and not table.column(labels[0]).text.str.contains(DATE).all()
+    if not (named and numbered and len(columns.measured) >= 4):
+        return
+    # Variables differ from each other far more than samples do.
+    sizes = np.log1p(np.abs(head.values[:, columns.measured[:: 1 + len(columns.measured) // 100]]))
+    sizes = sizes[~np.isnan(sizes).any(axis=1)]
+    if len(sizes) >= 3 and sizes.mean(axis=1).var() > 2 * sizes.var(axis=1).mean():
+        yield samples_in_columns("The rows differ as variables do.")
+
+
+def _is_an_axis(column: Column) -> bool:
+    """Many values that move one way in nearly even steps, and are no row counter or calendar."""
+    steps = np.diff(column.cells)
+    if (
+        len(steps) < 15
+        or (column.counts_up and column.low <= 1)
+        or column.name.suggests("year")
+        or column.name.suggests("date")
+    ):
+        return False
+    return bool(
+        ((steps > 0).all() or (steps < 0).all())
+        and (column.name.suggests("axis") or np.ptp(steps) < 0.2 * np.abs(steps).mean())
+    )
