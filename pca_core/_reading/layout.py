@@ -86,9 +86,9 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
         doubts += _misfit_header(header, sample) if header else header_doubts(sample)
     spread = below[len(labels) :: max(1, len(below) * len(numeric) // 1500)]
     columns = list(zip(*(row.at(numeric) for row in spread), strict=True))
-    decimal, more = (
-        (reading.decimal, []) if reading.decimal else guess_decimal(columns, dialect.separator)
-    )
+    shown = shown_decimal(chain(*columns))
+    known = reading.decimal or shown
+    decimal, more = (known, []) if known else guess_decimal(columns, dialect.separator)
     line = header.line if header else 0
     guesses = replace(reading, separator=dialect.separator, decimal=decimal, header_row=line)
     table = replace(table.with_notes(*notes).with_doubts(*doubts, *more), guesses=guesses)
@@ -102,7 +102,7 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
         tuple(numeric),
         as_text,
         sample.fields,
-        shown_decimal(chain(*columns)),
+        shown,
     )
 
 

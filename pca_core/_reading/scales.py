@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 import polars as pl
 
@@ -36,6 +37,10 @@ _LADDERS = (
 )
 
 
+def _plain(text: str) -> str:
+    return " ".join(text.lower().replace("_", " ").split())
+
+
 def _two_sided(answer: str) -> int | None:
     if re.fullmatch(_MIDDLE, answer):
         return 0
@@ -48,6 +53,7 @@ def _two_sided(answer: str) -> int | None:
     return None
 
 
+@lru_cache(1000)
 def _places(answer: str) -> dict[int, int]:
     """Its place on each scale that has it. Scale 0 has two sides, and scale 1 numbers its answers."""
     places = {} if (side := _two_sided(answer)) is None else {0: side}
@@ -73,12 +79,19 @@ def _scores(scale: int, places: set[int]) -> dict[int, int]:
 
 
 def scored(table: Table) -> Table:
-    words = table.words.filter(~pl.col("mark") | (pl.col("text") == "None"))
-    if words["column"].n_unique() < _FEWEST_ITEMS:
+    # Most tables have no such columns, and their first cells show it.
+    start = (
+        table.words.filter(pl.col("row") < 20, ~pl.col("mark"))
+        .group_by("column")
+        .agg(pl.col("text").unique().head(3))
+    )
+    likely = [j for j, texts in start.iter_rows() if any(_places(_plain(text)) for text in texts)]
+    if len(likely) < _FEWEST_ITEMS:
         return table
+    words = table.words.filter(~pl.col("mark") | (pl.col("text") == "None"))
     words = words.filter(pl.col("text").n_unique().over("column") <= _MOST_LEVELS)
     words = words.with_columns(
-        answer=pl.col("text").str.to_lowercase().str.replace_all(r"[\s_]+", " ")
+        answer=pl.col("text").replace({t: _plain(t) for t in words["text"].unique()})
     )
     places = {answer: _places(answer) for answer in words["answer"].unique()}
     items = defaultdict(list)

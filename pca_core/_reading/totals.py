@@ -3,6 +3,7 @@
 The evidence is kept in a ledger, which adds up over the parts of a stream.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -54,9 +55,7 @@ class Ledger:
 
     @classmethod
     def of(cls, table: Table) -> "Ledger":
-        width = len(table.names)
-        columns = np.unique(np.linspace(0, width - 1, _COLUMNS).round().astype(np.intp))
-        values = table.values if width <= _COLUMNS else table.values[:, columns]
+        values = table.values[:, :: max(1, math.ceil(len(table.names) / _COLUMNS))]
         kinds = _kinds(table)
         rows = np.union1d(np.flatnonzero(kinds), _unlabelled_suspects(values)).astype(np.intp)
         edges = np.union1d(rows, [0]).astype(np.intp)
@@ -66,7 +65,7 @@ class Ledger:
         ranked = np.sort(np.where(np.isnan(some), np.nan_to_num(some[:1]), some), axis=0)
         quarter = len(ranked) // 4
         spread = (
-            2 * (ranked[-1 - quarter] - ranked[quarter]) if len(ranked) else np.zeros(len(columns))
+            2 * (ranked[-1 - quarter] - ranked[quarter]) if len(ranked) else np.zeros(some.shape[1])
         )
         grain = np.min(np.minimum(_last_digit(some), 1), axis=0, initial=1)
         ledger = cls(
@@ -109,9 +108,10 @@ class Ledger:
             runs = [before, whole - after]
             for earlier, later in self._neighbours():
                 runs += [before - after[earlier], before[later] - after]
-            fits = [self._fits(block, 1) for block in others]
-            fits += [self._fits(block, len(runs) * len(own)) for block in runs]
-            found = self._by_label(proved | np.any(fits, axis=0))
+            fits = self._fits(np.array(others), 1) | self._fits(
+                np.array(runs), len(runs) * len(own)
+            )
+            found = self._by_label(proved | fits)
             if not (found & ~proved).any():
                 break
             proved |= found
@@ -138,8 +138,11 @@ class Ledger:
         return np.asarray(fitting & (mostly[label] | (self.kinds != 1)))
 
     def _fits(self, blocks: Floats, tries: int) -> Mask:
-        """Whether each suspect holds its block's sums or means, more closely than `tries` guesses might."""
-        (values, present, _), (sums, counts, nonzero) = np.hsplit(self.own, 3), np.hsplit(blocks, 3)
+        """Whether each suspect holds the sums or means of a block, too closely for `tries` guesses."""
+        (values, present, _), (sums, counts, nonzero) = (
+            np.split(self.own, 3, -1),
+            np.split(blocks, 3, -1),
+        )
         labelled = self.kinds == 1
         # A row that equals one other and some zeros is a duplicate.
         telling = (present > 0) & (nonzero >= np.where(labelled, 2, 3)[:, None])
@@ -163,8 +166,8 @@ class Ledger:
         )
         # With no label, a row in the middle of a table may well lie at its centre.
         at_an_end = (self.rows == 0) | (self.rows == sum(self.sizes) - 1)
-        means_count = labelled | (at_an_end & (tries == 1) & (as_mean == telling).all(axis=1))
-        as_mean &= means_count[:, None]
+        means_count = labelled | (at_an_end & (tries == 1) & (as_mean == telling).all(axis=-1))
+        as_mean &= means_count[..., None]
         evidence = (as_sum | as_mean) & (labelled[:, None] | (chance < 0.1))
         bound = np.where(
             labelled,
@@ -172,11 +175,13 @@ class Ledger:
             _UNLABELLED / (sum(self.sizes) if tries > 1 else 1),
         )
         # Rates, years and codes do not add up, so some columns may miss.
-        enough = (as_sum | as_mean).sum(axis=1) >= np.where(labelled, 0.5, 0.7) * telling.sum(
-            axis=1
+        enough = (as_sum | as_mean).sum(axis=-1) >= np.where(labelled, 0.5, 0.7) * telling.sum(
+            axis=-1
         )
-        unlikely = np.where(evidence, chance, 1).prod(axis=1) * tries < bound
-        return np.asarray(enough & unlikely & (evidence.sum(axis=1) >= np.where(labelled, 1, 2)))
+        unlikely = np.where(evidence, chance, 1).prod(axis=-1) * tries < bound
+        return np.asarray(
+            (enough & unlikely & (evidence.sum(axis=-1) >= np.where(labelled, 1, 2))).any(axis=0)
+        )
 
     def _group_summaries(self, table: Table, values: Floats, kinds: Ints) -> Mask:
         """Subtotals that stand apart from their rows are known by the group that they cover."""
@@ -188,7 +193,7 @@ class Ledger:
             if level.max() <= 200:
                 for group in np.unique(level[level > 0]):
                     sums = _with_counts(values[level == group]).sum(axis=0)
-                    found |= self._fits(np.broadcast_to(sums, self.own.shape), int(level.max()))
+                    found |= self._fits(sums[None, None], int(level.max()))
         return np.asarray(found & (self.kinds == 1))
 
     def findings(self, proved: Mask) -> tuple[list[Note], list[Doubt]]:
@@ -226,17 +231,17 @@ def without_rows(table: Table, rows: Ints) -> Table:
 
 def _kinds(table: Table) -> Ints:
     kinds = np.zeros(table.n_rows, np.intp)
-    labels = table.words.filter(pl.col("column") < 4, pl.col("text").str.len_bytes() < 60)
-    if labels.is_empty():
+    if table.words.is_empty():
         return kinds
-    rows, text = labels["row"].to_numpy(), labels["text"]
-    among_numbers = (
-        (labels["column"] == 0)
-        & ~labels["mark"]
-        & (2 * (labels["column"] == 0).sum() < table.n_rows)
+    first = table.words.filter(pl.col("column") == 0, ~pl.col("mark"))
+    if 2 * len(first) < table.n_rows:
+        kinds[first["row"].to_numpy()] = 2
+    # One search over all the cells, since most have neither kind of word.
+    labels = table.words.filter(
+        pl.col("column") < 4, pl.col("text").str.contains(f"{_STATISTIC}|{_SUMMARY}")
     )
-    kinds[rows[(text.str.contains(_STATISTIC) | among_numbers).to_numpy()]] = 2
-    named = labels.filter(text.str.contains(_SUMMARY)).sort("column", "row")
+    named = labels.filter(pl.col("text").str.contains(_SUMMARY)).sort("column", "row")
+    kinds[labels.filter(pl.col("text").str.contains(_STATISTIC))["row"].to_numpy()] = 2
     # The same word on line after line names a group.
     again = (pl.col("text") == pl.col("text").shift()) & (pl.col("row").diff() == 1)
     kinds[named.filter(~(again | again.shift(-1)).fill_null(False))["row"].to_numpy()] = 1
@@ -261,11 +266,16 @@ def _unlabelled_suspects(values: Floats) -> Ints:
     usable = np.flatnonzero((start >= 0).all(axis=0) & (np.median(start, axis=0) > 0))[-3:]
     found: list[Any] = [
         [0, len(values) - 1],
-        [np.nan_to_num(values[:, j]).argmax() for j in usable],
+        [_largest(values[:, j]) for j in usable],
     ]
     if len(usable) > 1 and len(_run_sums(start[:, usable])):
         found.append(_run_sums(np.nan_to_num(values[:, usable]).clip(0)).tolist())
     return np.concatenate(found).astype(np.intp)
+
+
+def _largest(column: Floats) -> int:
+    place = column.argmax()
+    return int(np.nanargmax(column) if np.isnan(column[place]) else place)
 
 
 def _run_sums(values: Floats) -> Ints:

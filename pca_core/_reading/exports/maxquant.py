@@ -52,7 +52,10 @@ def trim(table: Table, reading: Reading) -> Table | None:
             Answer(other, {"block": other}, f"With {other}") for other in blocks if other != block
         )
         doubt = Doubt(
-            "block", f"Does the block “{block}” hold the measurements?", tuple(others)[:3], block
+            "block",
+            f"Which block holds the measurements? Now it is “{block}”.",
+            tuple(others)[:3],
+            block,
         )
         chosen = chosen.with_doubts(doubt)
     lost = table.n_rows - proteins.n_rows
