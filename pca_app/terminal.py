@@ -1,6 +1,7 @@
 """`pca-explorer fit`: from options to an analysis, and from that to text and files."""
 
 import glob
+import io
 import json
 import shlex
 import sys
@@ -45,7 +46,8 @@ def run_fit(options: Namespace) -> None:
         findings = Findings(name, analysis, settings.view, pca_core.suggest_k(analysis.result))
         if options.out:
             _write(findings, options.out, files)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     print(json.dumps(_as_json(findings)) if options.json else _as_text(findings))
 
 

@@ -20,6 +20,8 @@ class Note:
     """A label for the other choice, such as "Keep them"."""
     changes: Mapping[str, Any] = field(default_factory=dict)
     """The settings that make the other choice; see `Settings.changed`."""
+    of_rows: str = ""
+    """The end of `text`, if that quotes rows of the file, whose labels may name people."""
 
 
 @dataclass(frozen=True)

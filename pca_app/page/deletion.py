@@ -12,8 +12,8 @@ from pca_core import PCAError
 def confirm(preamble: str = "") -> None:
     visitor = session()
     key = visitor.state.deletion_key
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        text.show(f"{preamble} Delete it, for everyone who has its link?")
+    text.show(f"{preamble} Delete it, for everyone who has its link?")
+    with st.container(horizontal=True, gap="xsmall"):
         confirmed = st.button("Delete the share", f"delete-{key}", type="primary")
         controls.button("Keep it", "keep-share", OfferDeletion(""))
     if not confirmed:

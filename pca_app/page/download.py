@@ -11,16 +11,11 @@ from pca_core.messages import counted
 
 def draw(run: Run) -> None:
     findings, extras = run.findings, None
-    buttons = st.container(horizontal=True, gap="xsmall")
-    text.quiet(f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}.")
     if run.state.shown.source.public is None:
         extras = choose_extras(
             run, "The report also shows (these may name people)", "report-extras"
         )
-        text.quiet(
-            "It also gives the file's name and lists the decisions, which can quote the file."
-        )
-    with buttons:
+    with st.container(horizontal=True, gap="xsmall"):
         for name, export in exports(findings, run.finished_check, extras).items():
             st.download_button(
                 export.label,
@@ -28,8 +23,12 @@ def draw(run: Run) -> None:
                 name,
                 on_click="ignore",
                 type="primary" if name == "report.html" else "secondary",
-                width=170,
+                width=160,
             )
+    text.quiet(
+        f"Axes, loadings and scores are for the {counted(findings.k, 'kept component')}. The report "
+        "and the saved analysis list the decisions, which name the file's other columns."
+    )
     text.scripted(
         '<p class="pca-strong">Charts on show</p><div id="pca-charts"></div>', "save_charts.js"
     )

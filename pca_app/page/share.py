@@ -85,49 +85,33 @@ def _private(run: Run, base: str) -> MadeLink | None:
         links.contents(analysis, extras),
     )
 
-    def current() -> MadeLink | None:
-        return next((made for made in session().state.links if made.made_from == made_from), None)
-
-    place = st.empty()
-    if current() is None:
-        with place.container():
-            text.show(
-                f"Anyone with the link will see {holds}. Nothing is shared until you create it."
-            )
-            text.quiet(
-                f"Such a link needs nothing on the server. {_FOR_GOOD}"
-                if carried
-                else _storage(inline is None)
-            )
-            if st.button("Create link", type="primary"):
-                made = MadeLink(
-                    carried or "", f"{findings.name}, k = {findings.k}", holds, made_from
-                )
-                if carried:
-                    session().dispatch(KeepLink(made))
-                else:
-                    _store(run, made, extras, base)
-    if link := current():
-        with place.container():
-            _card(link, "Link to send", base)
-    return link
+    if link := next((made for made in session().state.links if made.made_from == made_from), None):
+        _card(link, "Link to send", base)
+        return link
+    text.show(f"Anyone with the link will see {holds}. Nothing is shared until you create it.")
+    text.quiet(
+        f"Such a link needs nothing on the server. {_FOR_GOOD}"
+        if carried
+        else _storage(inline is None)
+    )
+    if st.button("Create link", type="primary"):
+        made = MadeLink(carried or "", f"{findings.name}, k = {findings.k}", holds, made_from)
+        try:
+            with working("Making the link"):
+                session().dispatch(KeepLink(made if carried else _stored(run, made, extras, base)))
+        except PCAError as error:
+            text.problem(str(error))
+        else:
+            st.rerun()
+    return None
 
 
-def _store(run: Run, made: MadeLink, extras: tuple[str, ...], base: str) -> None:
-    visitor = session()
+def _stored(run: Run, made: MadeLink, extras: tuple[str, ...], base: str) -> MadeLink:
     # A second click stores nothing more, but a share made again after its deletion gets a new link.
-    secret = f"{visitor.token} {visitor.state.deletions}"
-    try:
-        with working("Storing the share"):
-            receipt = host().store.put(links.pack_findings(run.findings, extras), secret)
-            link = links.link(base, share=receipt.token)
-            visitor.dispatch(
-                KeepLink(
-                    replace(made, address=link, deletion_key=receipt.key, expires=receipt.expires)
-                )
-            )
-    except PCAError as error:
-        text.problem(str(error))
+    secret = f"{session().token} {run.state.deletions}"
+    receipt = host().store.put(links.pack_findings(run.findings, extras), secret)
+    link = links.link(base, share=receipt.token)
+    return replace(made, address=link, deletion_key=receipt.key, expires=receipt.expires)
 
 
 def _storage(too_large: bool) -> str:

@@ -85,6 +85,8 @@ def _upload(run: Run) -> None:
         )
         st.form_submit_button("Analyse", on_click=session().click, args=(OpenPasted(),))
     source = state.editing.source
+    if isinstance(source, Archive):
+        _as_it_was_sent(run, source)
     if isinstance(source, File):
         with st.expander("How the file is read", expanded=bool(state.rejected)):
             if state.rejected:
@@ -92,6 +94,13 @@ def _upload(run: Run) -> None:
             _reading(
                 run, source, None if state.rejected else run.analysis.with_rows().prepared.table
             )
+
+
+def _as_it_was_sent(run: Run, archive: Archive) -> None:
+    sent = archive.opened(run.host.config.limits)[1]
+    if sent.preparation != run.state.shown.settings.preparation:
+        text.show("You have changed this analysis. Its link still opens it as it was sent.")
+        controls.button("Go back to that", "as-sent", Open(archive, sent))
 
 
 def _reading(run: Run, file: File, table: Table | None) -> None:

@@ -95,6 +95,12 @@ class TableAnalysis(Analysis):
             if columns.names[j] not in names
         }
         prepared = replace(self.prepared, columns=replace(columns, others=columns.others | hidden))
-        return replace(
-            self, prepared=prepared, result=replace(self.result, sample_names=prepared.labels)
+        result = replace(self.result, sample_names=prepared.labels)
+        if set(self.labels) <= set(names):
+            return replace(self, prepared=prepared, result=result)
+        notes = tuple(
+            Note(note.text.removesuffix(note.of_rows) + "." * bool(note.of_rows))
+            for note in self.notes
         )
+        inquiry = self.inquiry and self.inquiry.without_row_labels()
+        return replace(self, prepared=prepared, result=result, notes=notes, inquiry=inquiry)

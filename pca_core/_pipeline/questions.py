@@ -59,6 +59,10 @@ class Inquiry:
         )
         return tuple(sorted(found, key=lambda question: -question.effect))
 
+    def without_row_labels(self) -> "Inquiry":
+        doubts = tuple(doubt for doubt in self.table.doubts if doubt.id != "summaries")
+        return replace(self, table=replace(self.table, doubts=doubts))
+
     def _doubts(self, result: Decomposition) -> Iterator[Doubt]:
         table, choices, evidence = self.table, self.choices, self.columns.evidence
         chosen = {*choices["columns"], *dict(choices["roles"])}
@@ -108,7 +112,7 @@ class Inquiry:
         try:
             if (then := now.changed(**answer.changes)).reading == now.reading:
                 table, made = (
-                    self._sample(),
+                    self._sample(then.preparation["dropped_rows"]),
                     {
                         n: v
                         for s in self.steps
@@ -140,7 +144,7 @@ class Inquiry:
             return None
         return _shift(before, after, result, exact)
 
-    def _sample(self) -> Table:
+    def _sample(self, wanted: tuple[int, ...]) -> Table:
         table = self.table
         gappy = self.cells is not None and self.cells.filled is not None
         width = len(table.names)
@@ -155,7 +159,7 @@ class Inquiry:
         )
         if table.n_rows <= most:
             return table
-        keep = np.zeros(table.n_rows, bool)
+        keep = np.isin(table.numbering(), wanted)
         keep[np.random.default_rng(0).choice(table.n_rows, most, replace=False)] = True
         return replace(table.keep_rows(keep), row_numbers=table.numbering()[keep])
 

@@ -24,7 +24,9 @@ from pca_core._reading import read
 from pca_core._reading.choices import Reading
 from pca_core._reading.parts import Part, parts_of, readings_for
 from pca_core._reading.table import Table
-from pca_core._reading.totals import Ledger, without_rows
+from pca_core._reading.totals import totals_note, without_rows
+from pca_core._reading.totals.ledger import Ledger
+from pca_core._reading.totals.statistics import MOST_ROWS
 from pca_core._reading.understanding import reshaped, with_cells_read
 from pca_core._roles.columns import Columns, choose_columns
 from pca_core._roles.profile import Profile
@@ -176,7 +178,13 @@ def _without_totals(
     trimmed, notes = [], []
     for file, ledger in ledgers.items():
         proved = ledger.proved()
-        notes += ledger.findings(proved)[0]
+        if (ledger.doubted(proved) & (ledger.rows >= sum(ledger.sizes) - MOST_ROWS)).any():
+            raise NotStreamableError(
+                "The last rows look like summaries of others, but are not their sums or means. Telling "
+                "needs the whole table in memory. Remove them, or read them as data with --keep-footer."
+            )
+        if proved.any():
+            notes.append(totals_note([ledger.labels[i] for i in np.flatnonzero(proved)]))
         rows = ledger.rows[proved]
         for part, size in zip(
             (part for part in parts if part.file == file), ledger.sizes, strict=True

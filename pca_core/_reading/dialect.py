@@ -119,7 +119,14 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
         trust = 0.3
     if dialect.spaced and all(map(_has_commas_between_cells, lines[-12:-1] or lines)):
         trust = 0.1
+    if dialect.separator == "," and any(_splits_evenly(lines[-12:], mark) for mark in ";\t"):
+        trust = 0.3
     return trust * (agreeing / len(records)) ** 2 * (0.1 + numbers)
+
+
+def _splits_evenly(lines: list[str], mark: str) -> bool:
+    counts = {re.sub(r'".*?"', "", line).count(mark) for line in lines}
+    return len(counts) == 1 and counts.pop() > 1
 
 
 def _has_commas_between_cells(line: str) -> bool:

@@ -31,10 +31,14 @@ def cut_footer(text: bytes, layout: Layout) -> tuple[bytes, list[Note], int]:
     )
     if not (cut := [line for line in reversed(lines) if any(line.cells)]):
         return text, [], 0
-    quoted = listed((line.text for line in cut), 3)
-    words = f"Left out {counted(len(cut), 'line')} at the end (a note or a cut-off row): {quoted}."
+    quoted = f": {listed((line.text for line in cut), 3)}."
+    words = f"Left out {counted(len(cut), 'line')} at the end (a note or a cut-off row){quoted}"
     rows = sum(any(kind_of(cell) is Kind.NUMBER for cell in line.cells) for line in cut)
-    return text[: lines[-1].start], [Note(words, "Read as data", {"keep_footer": True})], rows
+    return (
+        text[: lines[-1].start],
+        [Note(words, "Read as data", {"keep_footer": True}, quoted)],
+        rows,
+    )
 
 
 def _backwards(text: bytes, layout: Layout) -> Iterator[_Line]:

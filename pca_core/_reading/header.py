@@ -1,6 +1,7 @@
 """Which line, if any, names the columns."""
 
 import re
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from pca_core._reading.dialect import Record
@@ -15,7 +16,7 @@ _HINTS = {"far from the values below", "round and in order"}
 
 def find_header(sample: Sample) -> Row | None:
     if not sample.numeric:
-        return sample.rows[0]
+        return next(row for row in sample.rows if len(row.cells) >= min(sample.fields, 3))
     first = sample.first_data_row()
     if later := _header_below_settings(sample, first):
         return later
@@ -38,7 +39,29 @@ def find_header(sample: Sample) -> Row | None:
         and _names_in(best, sample) == len(sample.numeric)
         and (len(best.cells) >= sample.fields or top is None or best.line == top.line - 1)
     )
+    told_apart = best is not None and _names_in(best, sample) == len(sample.numeric)
+    if (
+        top
+        and first
+        and not told_apart
+        and _repeats_under_groups(top, sample.rows[first - 1], sample)
+    ):
+        return top
     return top if top and not beyond_doubt and _signs_of_names(top, sample) - _HINTS else best
+
+
+def _repeats_under_groups(row: Row, above: Row, sample: Sample) -> bool:
+    """Whether the same numbers, such as two years, stand under each of several names."""
+    under = defaultdict(list)
+    for group, cell in zip(
+        Row(0, continued(above.cells)).at(sample.numeric), row.at(sample.numeric), strict=True
+    ):
+        under[group].append(cell)
+    runs = Counter(tuple(cells) for group, cells in under.items() if kind_of(group) is Kind.WORD)
+    return any(
+        count > 1 and len(set(run)) == len(run) > 1 and 2 * count * len(run) > len(sample.numeric)
+        for run, count in runs.items()
+    )
 
 
 def uncommented(cells: Record) -> Record:
@@ -51,7 +74,8 @@ def _names_in(row: Row, sample: Sample) -> int:
     short = len(row.cells) == sample.fields - 1 and 0 not in sample.numeric
     names = Row(row.line, ["", *row.cells] if short else row.cells).at(sample.numeric)
     worded = any(kind_of(name) is Kind.WORD for name in names)
-    enough = 2 * sum(map(bool, names)) > len(names)
+    corner = names[0] == "" and sample.numeric[0] == 0 and all(row.cells[1:])  # above row numbers
+    enough = 2 * (sum(map(bool, names)) + corner) > len(names)
     return len(set(names) - {""}) if worded and enough else 0
 
 

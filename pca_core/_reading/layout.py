@@ -80,7 +80,7 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
     ]
     doubts = [
         *_another_table(skipped),
-        *_group_lines(bands or skipped[-1:], labels, numeric, reading),
+        *_group_lines(skipped[-1:], labels, numeric, reading),
     ]
     if reading.header_row is None:
         doubts += _misfit_header(header, sample) if header else header_doubts(sample)

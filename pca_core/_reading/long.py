@@ -9,36 +9,48 @@ import polars as pl
 from pca_core._reading.choices import Reading
 from pca_core._reading.names import DATE, Name
 from pca_core._reading.table import WORDS, Table, name_columns
+from pca_core._reading.totals import without_rows
 from pca_core.limits import Limits
 from pca_core.messages import Answer, Doubt, Note
 
-# Two keys and a value, and perhaps a row counter, a unit, and a few groups that go with a key.
-_MOST_COLUMNS = 8
-# A pair of keys that leaves most of its grid empty is one nested in the other.
-_LEAST_FILLED = 0.5
+# Two keys and a value, and perhaps a row counter, units, flags, and groups that go with a key.
+_MOST_COLUMNS = 20
+# A pair of keys that leaves most of its grid empty is one nested in the other. One that overfills
+# it by more than a few lines typed twice does not tell the lines apart.
+_LEAST_FILLED, _MOST_FILLED = 0.5, 1.1
 
 
 def spread(table: Table, reading: Reading, limits: Limits) -> Table:
     if reading.spread is False or not 3 <= len(table.names) <= _MOST_COLUMNS or table.n_rows < 6:
         return table
     start = table.values[:1000]
-    counter = (np.diff(start, axis=0) == 1).all(axis=0)
+    counter = (np.diff(start, axis=0) == 1).mean(axis=0) > 0.9
     numeric = np.flatnonzero((np.fmin.reduce(start) < np.fmax.reduce(start)) & ~counter).tolist()
-    if not 1 <= len(numeric) <= 3 or (
-        len(numeric) == 3 and reading.spread is None and not any(_is_key(table, j) for j in numeric)
-    ):
+    keyless = reading.spread is None and not any(_is_key(table, j) for j in numeric)
+    if not 1 <= len(numeric) <= 3 or (len(numeric) == 3 and keyless):
         return table
     texts = {j: table.text(j) for j in range(len(table.names))}
-    levels = {j: text.n_unique() for j, text in texts.items()}
+    levels = {j: text.drop_nulls().n_unique() for j, text in texts.items()}
+    # A line of units or a total has no keys.
     keys = [
-        j for j, text in texts.items() if 1 < levels[j] <= table.n_rows / 2 and not text.has_nulls()
+        j
+        for j, text in texts.items()
+        if 1 < levels[j] <= table.n_rows / 2 and text.null_count() <= 2
     ]
     for pair in combinations(keys, 2):
         values = set(numeric) - set(pair)
         filled = table.n_rows / (levels[pair[0]] * levels[pair[1]])
-        if len(values) != 1 or not _LEAST_FILLED <= filled <= 1:
+        if len(values) != 1 or not _LEAST_FILLED <= filled <= _MOST_FILLED:
             continue
-        if pl.DataFrame({str(j): texts[j] for j in pair}).is_duplicated().any():
+        lines = pl.DataFrame(
+            {"a": texts[pair[0]], "b": texts[pair[1]], "value": texts[min(values)]}
+        )
+        wanted = lines.select(
+            pl.struct(pl.all()).is_first_distinct()
+            & pl.col("a").is_not_null()
+            & pl.col("b").is_not_null()
+        ).to_series()
+        if lines.filter(wanted).select("a", "b").is_duplicated().any():
             continue
         # Dates are the samples; else the key that has more levels is.
         down, across = sorted(pair, key=lambda j: (not _is_dated(table, j), -levels[j]))
@@ -56,23 +68,31 @@ def spread(table: Table, reading: Reading, limits: Limits) -> Table:
             "Undo",
             {"spread": None if reading.spread else False},
         )
-        return _spread(table, down, across, min(values), texts).with_notes(note)
+        whole = without_rows(table, np.flatnonzero(~wanted.to_numpy()))
+        return _spread(whole, down, across, min(values)).with_notes(note)
     return table
 
 
 def _is_dated(table: Table, column: int) -> bool:
     name = Name.of(table.names[column])
-    return name.suggests("year") or bool(table.head(20).text(column).str.contains(DATE).all())
+    return (
+        name.suggests("year")
+        or name.suggests("date")
+        or bool(table.head(20).text(column).str.contains(DATE).all())
+    )
 
 
 def _is_key(table: Table, column: int) -> bool:
     """Whether the name of a column of numbers says that they only stand for something."""
-    return any(
-        map(Name.of(table.names[column]).suggests, ("year", "identifier", "serial", "group"))
+    name = Name.of(table.names[column])
+    return name.words != "time" and any(
+        map(name.suggests, ("year", "date", "identifier", "serial", "group"))
     )
 
 
-def _spread(table: Table, down: int, across: int, value: int, texts: dict[int, pl.Series]) -> Table:
+def _spread(table: Table, down: int, across: int, value: int) -> Table:
+    texts = {j: table.text(j) for j in range(len(table.names))}
+
     def ranks(column: int) -> tuple[np.ndarray, np.ndarray]:
         """Each line's place among the key's sorted levels, and the first line of each level."""
         numbers = table.values[:, column]

@@ -3,26 +3,49 @@
 import numpy as np
 
 from pca_core._reading.table import Table
+from pca_core._types import Floats
 from pca_core.messages import PCAError
+
+# Papers and programs put a name, a mean, an SD and a count beside the matrix, or above it.
+_MOST_EXTRA = 4
 
 
 def refuse_matrix(table: Table) -> None:
     """It is square and symmetric, or one triangle of that, and no entry outweighs its diagonal."""
     size, width = table.values.shape
-    if size < 2 or not size <= width <= size + 2:
+    if size < 2 or abs(size - width) > _MOST_EXTRA:
         return
-    block = table.values[:, width - size :]
+    block = _named_block(table)
+    if block is None:
+        block = table.values[:, max(0, width - size) :]
+    elif np.isnan(np.diag(block)).all():  # it goes without saying
+        np.fill_diagonal(block, 1)
     diagonal = np.diag(block)
-    if not (diagonal > 0).all() or (size == 2 and (diagonal != 1).any()):
-        return
-    mirrored = np.where(np.isnan(block), block.T, block)
-    correlations = mirrored / np.sqrt(diagonal) / np.sqrt(diagonal)[:, None]
     if (
-        np.allclose(correlations, correlations.T, 0, 1e-6)
-        and (np.abs(correlations) <= 1 + 1e-6).all()
+        len(block) != len(block.T)
+        or not (diagonal > 0).all()
+        or (len(block) == 2 and (diagonal != 1).any())
     ):
+        return
+    scaled = (
+        np.where(np.isnan(block), block.T, block) / np.sqrt(diagonal) / np.sqrt(diagonal)[:, None]
+    )
+    if np.allclose(scaled, scaled.T, 0, 1e-6) and (np.abs(scaled) <= 1 + 1e-6).all():
         kind = "correlation" if np.allclose(diagonal, 1) else "covariance"
         raise PCAError(
-            f"This is a {kind} matrix of {size:,} variables, and its rows are no samples. "
+            f"This is a {kind} matrix of {len(block):,} variables, and its rows are no samples. "
             "Use the table that it was computed from."
         )
+
+
+def _named_block(table: Table) -> Floats | None:
+    """The cells whose rows are named as columns are, in one order."""
+    position = {name: j for j, name in enumerate(table.names)}
+    for column in range(min(2, len(position))):
+        pairs = [
+            (i, position[name]) for i, name in enumerate(table.text(column)) if name in position
+        ]
+        if len(pairs) >= 3:
+            rows, columns = np.array(pairs).T
+            return table.values[rows][:, columns]
+    return None

@@ -21,7 +21,7 @@ _PATTERNS = {
         r"diagnosis|outcome|cultivar|genotype|cohort|replicate|rep|country|digit"
     ),
     "year": r"(.* )?(year|yr|jahr|année|año)",
-    "date": r"(.* )?(date|datum|timestamp|datetime|time|epoch)",
+    "date": r"(.* )?(date|datum|timestamp|datetime|time|time period|epoch)",
     "calendar": r"month|day|weekday|hour|quarter|week",
     # What stands in the corner of a table, above the names of its rows.
     "heading": rf"({_THINGS}|country|name|id|variable|gene|protein|compound|otu|year|date)( ?(id|name))?",

@@ -38,7 +38,7 @@ _LADDERS = (
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.lower().replace("_", " ").split())
+    return " ".join(text.lower().replace("_", " ").rstrip(".").split())
 
 
 def _two_sided(answer: str) -> int | None:
@@ -68,6 +68,10 @@ def _places(answer: str) -> dict[int, int]:
             if re.fullmatch(rung, answer):
                 places[scale] = place
     return places
+
+
+def is_ordered(answer: str) -> bool:
+    return bool(_places(_plain(answer)))
 
 
 def _scores(scale: int, places: set[int]) -> dict[int, int]:

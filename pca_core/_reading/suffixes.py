@@ -24,18 +24,24 @@ _LEAST_SHARE = 0.9
 _COLUMN, _SUFFIX = pl.col("column"), pl.col("suffix")
 
 
+def _marks_among_numbers(table: Table, pattern: str) -> pl.DataFrame:
+    """Beside words, or with no plain number, "<18" names a group and "BD" a country."""
+    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(pattern))
+    if cells.is_empty():
+        return cells
+    columns, words = (
+        cells["column"].unique().to_numpy(),
+        table.words.filter(~pl.col("mark"))["column"].to_numpy(),
+    )
+    plain = (~np.isnan(table.values[:, columns])).sum(axis=0)
+    numeric = plain > np.bincount(words, minlength=len(table.names))[columns]
+    return cells.filter(_COLUMN.is_in(columns[numeric].tolist()))
+
+
 def with_limits(table: Table, decimal: str) -> Table:
     """A value under a limit is low, not unknown, and half the limit is the usual stand-in."""
-    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(_BEYOND))
-    if cells.is_empty():
+    if (cells := _marks_among_numbers(table, _BEYOND)).is_empty():
         return table
-    # Beside words, or with no plain number, "<18" names a group.
-    width, words = len(table.names), table.words.filter(~pl.col("mark"))["column"].to_numpy()
-    columns = cells["column"].unique().to_numpy()
-    plain = (~np.isnan(table.values[:, columns])).sum(axis=0)
-    cells = cells.filter(
-        _COLUMN.is_in(columns[plain > np.bincount(words, minlength=width)[columns]].tolist())
-    )
     limits = numbers_in(cells.with_columns(pl.col("text").str.extract(_BEYOND, 2)), decimal)
     below = cells["text"].str.contains("^[<≤]").to_numpy()
     return table.rewriting(cells, np.where(below, limits / 2, limits), "limits")
@@ -43,8 +49,7 @@ def with_limits(table: Table, decimal: str) -> Table:
 
 def with_unstated_limits(table: Table) -> Table:
     """For "<LOD" the file gives no limit, but it lies below the least value that was detected."""
-    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(_UNDETECTED))
-    if cells.is_empty():
+    if (cells := _marks_among_numbers(table, _UNDETECTED)).is_empty():
         return table
     least = np.fmin.reduce(np.where(table.values > 0, table.values, np.nan))
     names = listed(table.names[j] for j in cells["column"].unique().sort())

@@ -75,10 +75,16 @@ def transposed(table: Table) -> Table:
         notes.append(
             Note(f"Left out {listed(others)}: they describe the variables, and are no samples.")
         )
-    groups = result.names[len(result.names) - len(table.bands) :]
+    # No variable stands above a line of words such as group names.
+    first_sample = table.words.filter(
+        pl.col("column") == int(samples.argmax()), pl.col("row") < 10, ~pl.col("mark")
+    )
+    in_words = [row for row in first_sample["row"] if np.isnan(table.values[row, samples]).all()]
+    above = result.names[has_header : has_header + max(in_words, default=0)]
+    groups = (*above, *result.names[len(result.names) - len(table.bands) :])
     return replace(
         table,
-        declared=dict.fromkeys(groups, ("annotation", "a line above the samples' names")),
+        declared=dict.fromkeys(groups, ("annotation", "a line that describes the samples")),
         guesses=replace(table.guesses or table.reading, transpose=True),
         names=result.names,
         unnamed=result.unnamed,

@@ -35,7 +35,14 @@ def doubtful_codes(profile: Profile, known: Codes) -> tuple[Floats, Ints]:
     values, counts = [], []
     for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
         found = _Candidates.of(end, other, profile)
-        apart = found.possible & (found.gap > np.where(found.repeated, 1, 3) * found.spread)
+        ranges = np.where(found.repeated, np.where(well_known(found.codes), 0.5, 1), 3)
+        # A 9 or a -1 is so near that only a hole between it and a rating scale gives it away.
+        small = (
+            found.off_the_scale & (found.gap >= np.where(found.repeated, 2, 4)) & (known.low != 0)
+        )
+        apart = found.possible & np.where(
+            _is_small(found.codes), small, found.gap > ranges * found.spread
+        )
         doubtful = (np.arange(DEPTH)[:, None] < _depth(apart)) & ~(
             found.codes[:, None] == known.values
         ).any(axis=1)
@@ -90,14 +97,20 @@ def _proved(found: _Candidates) -> Mask:
     # A round loss such as -200 can be real, but not again and again in several columns.
     apart = found.possible & found.repeated & hundreds & (gap > 3 * spread)
     values, columns = np.unique(found.codes[apart], return_counts=True)
-    sure = found.possible & (
-        far | off_scale | negative | (apart & np.isin(found.codes, values[columns > 1]))
+    sure = (
+        found.possible
+        & ~_is_small(found.codes)
+        & (far | off_scale | negative | (apart & np.isin(found.codes, values[columns > 1])))
     )
     # A code that is unmistakable in one column is the file's code in the others.
     likely = np.where(
         found.codes < 0, found.impossible_sign | (gap > spread), (gap > 3 * spread) & (size >= 999)
     )
     return np.asarray(sure | (found.possible & likely & np.isin(found.codes, found.codes[sure])))
+
+
+def _is_small(codes: Floats) -> Mask:
+    return np.isin(codes, (-1, 9))
 
 
 def _depth(codes: Mask) -> Ints:

@@ -41,6 +41,11 @@ def _named_as_one(column: Column) -> bool:
     return as_identifier or (column.whole and name.words in ("year", "yr", "model year"))
 
 
+def _is_one_more_switch(column: Column) -> bool:
+    """A 0 and a 1 are nothing special, except as the only such column and at an edge."""
+    return column.high <= 1 and not (column.at_an_edge and column.table.small_whole.sum() == 1)
+
+
 def _codes_by_design(column: Column) -> bool:
     """A few codes that stand in blocks or recur equally often were given out, not measured."""
     repeats = np.unique(column.cells, return_counts=True)[1]
@@ -48,16 +53,13 @@ def _codes_by_design(column: Column) -> bool:
         column.whole and column.high - column.low == column.levels - 1 and column.low in (0, 1)
     )
     balanced = repeats.min() == repeats.max() >= 3
-    # Among other yes-or-no columns, a 0 and a 1 are nothing special.
-    many = (column.table.present > 0).sum() >= 4 and (
-        column.high > 1 or column.table.small_whole.sum() <= 2
-    )
+    many = (column.table.present > 0).sum() >= 4 and not _is_one_more_switch(column)
     return bool(consecutive and many and (balanced or (column.in_blocks and repeats.min() >= 3)))
 
 
 def _codes_at_an_edge(column: Column) -> bool:
     """So were a few codes that open or close a table of continuous columns."""
-    continuous = (~column.table.profile.whole).sum() >= 3
+    continuous = (~column.table.profile.whole).sum() >= 3 and not _is_one_more_switch(column)
     return (
         column.stands_out_as_codes and column.at_an_edge and column.levels <= 6 and bool(continuous)
     )
@@ -65,31 +67,37 @@ def _codes_at_an_edge(column: Column) -> bool:
 
 def _serial_numbers(column: Column) -> bool:
     """Whole numbers that never repeat, and that count the rows or all have the same many digits."""
-    table, first = column.table, column.position <= 1
+    table, profile = column.table, column.table.profile
     if not (column.whole and column.levels == len(column.cells)):
         return False
-    alone = table.permutations[column.position] and table.permutations.sum() == 1
+    gapless = column.high - column.low == profile.rows - 1 and table.permutations.sum() <= 1
+    rising = profile.falls[column.position] == 0 and column.high - column.low < 2 * profile.rows
     same_length = column.low >= 1000 and len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     like_others = (
         (table.codes.low > column.low / 10) & (table.codes.high < 10 * column.high)
-    ).sum() > 2
-    nearly_counts = table.profile.unit_steps[column.position] >= 0.6 * table.profile.rows
+    ).sum() > 1
+    nearly_counts = profile.unit_steps[column.position] >= 0.6 * profile.rows
+    placed = column.position <= 1 or column.at_an_edge or column.low >= 1e8
+    return bool(gapless or rising or nearly_counts or (same_length and placed and not like_others))
+
+
+def _few_long_numbers(column: Column) -> bool:
+    """A few years or site numbers, each many times over, and too uneven or too close to be doses."""
+    few = column.whole and column.low > 100 and column.levels <= min(12, len(column.cells) / 5)
     return bool(
-        alone or nearly_counts or (same_length and (first or column.low >= 1e8) and not like_others)
+        few
+        and (column.cells % 5 != 0).any()
+        and len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     )
 
 
-def _years(column: Column) -> bool:
-    """A few recent years, each many times over."""
-    return (
-        column.whole
-        and 1950 <= column.low < column.high <= 2035
-        and 5 * column.levels <= len(column.cells)
-        and column.levels <= 12
-    )
-
-
-_LABEL_HINTS = (_named_as_one, _codes_by_design, _codes_at_an_edge, _serial_numbers, _years)
+_LABEL_HINTS = (
+    _named_as_one,
+    _codes_by_design,
+    _codes_at_an_edge,
+    _serial_numbers,
+    _few_long_numbers,
+)
 
 
 def code_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:

@@ -21,12 +21,13 @@ _NINES = [
 _FILL_VALUES = [32_767, 32_768, 65_535, 1e20, 1e30, 1e35, 9.96921e36, 3.402823e38]
 # Surveys count down from the nines (98, 997), or repeat a 7 or an 8.
 _OTHERS = [
+    9,
     6999,
     7999,
     *(10**n - d for n in range(2, 10) for d in (2, 3, 4)),
     *(int(d * n) for n in range(2, 10) for d in "78"),
 ]
-_NEGATIVE_ONLY = [-7, -8, -9, *range(-1000, -100, 100)]  # -100 is a real loss, in percent
+_NEGATIVE_ONLY = [-1, -7, -8, -9, *range(-1000, -100, 100)]  # -100 is a real loss, in percent
 DEPTH = 3
 """How many different codes one end can have."""
 

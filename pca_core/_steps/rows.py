@@ -7,7 +7,7 @@ import numpy as np
 
 from pca_core._steps.step import Cells, Given, Option, Step
 from pca_core.limits import needs_memory
-from pca_core.messages import Note, counted, were
+from pca_core.messages import Note, PCAError, counted, were
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,10 @@ class RowsLeftOut(Step):
     def fit(cls, cells: Cells, given: Given) -> tuple[Self | None, Cells]:
         if not (numbers := given.choices["dropped_rows"]):
             return None, cells
+        if unknown := np.setdiff1d(numbers, cells.numbering).tolist():
+            raise PCAError(
+                f"There is no row {unknown[0]:,} to leave out: the last is {cells.numbering[-1]:,}."
+            )
         chosen = np.isin(cells.numbering[cells.rows], numbers)
         return cls(int(chosen.sum())), cells.keep_rows(~chosen)
 

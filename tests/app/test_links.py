@@ -137,6 +137,17 @@ def test_a_report_shows_only_the_chosen_labels_and_annotations(shared):
     assert [word in body([]) for word in (b"Person7", b"east")] == [False, False]
 
 
+def test_a_report_without_labels_quotes_no_row():
+    text = csv_bytes(
+        pd.DataFrame(planted(np.random.default_rng(0), 20, 3, [9])).assign(
+            who=list(map("P{}".format, range(20)))
+        )
+    )
+    found = findings_of(sources.upload("", text + b"1.5,Ann"), Settings())
+    assert "Ann" in notes_of(found.showing(["who"]).analysis)
+    assert "(a note or a cut-off row). " in notes_of(found.showing([]).analysis)
+
+
 @pytest.mark.parametrize(
     "more", [{"view": {"later": 1}}, {"preparation": {"later": 1}}, {"example": "later"}]
 )

@@ -178,6 +178,8 @@ def test_a_recipients_changes_survive_a_reload(browser, server):
     heard(page, 2)
     expect(facts(page)).to_contain_text("centred only")
     assert page.url == link
+    click(page, "Go back to that")
+    expect(facts(page)).to_contain_text("standardised")
 
 
 @pytest.mark.parametrize("pause", [0, 450], ids=["in flight", "after the redraw"])
@@ -208,9 +210,12 @@ def test_refusals_in_the_roles_table_are_seen_and_do_not_stick(browser, server):
 
     def assign(row, role):
         grid.evaluate("e => e.scrollIntoView({block: 'center'})")
-        grid.click(position={"x": 30, "y": 50 + 30 * row}, delay=100)
-        for key in ("ArrowRight", "Enter"):
+        place = {"x": 30, "y": 50 + 30 * row}
+        for step in (grid.hover, grid.click):
             page.wait_for_timeout(300)  # the grid is a canvas, with nothing else to wait for
+            step(position=place)
+        for key in ("ArrowRight", "Enter"):
+            page.wait_for_timeout(300)
             page.keyboard.press(key)
         page.get_by_role("option", name=role).click()
         settle(page)

@@ -331,3 +331,22 @@ def test_the_effect_on_a_large_table_is_measured_on_a_sample():
     without = pca_core.fit(values, scale=True).explained_variance_ratio[0]
     told = questions_of(pca_core.analyse(frame)).partition("PC1 is about ")[2].partition("%")[0]
     assert float(told) == pytest.approx(100 * without, abs=0.3)
+
+
+def test_years_under_merged_names_are_part_of_the_header():
+    rows = "".join(f"s{i}," + ",".join(map(str, row)) + "\n" for i, row in enumerate(COUNTS))
+    found = analysed("Site,Export,,Import,\n,2020,2021,2020,2021\n" + rows)
+    assert found.features == ["Export 2020", "Export 2021", "Import 2020", "Import 2021"]
+    assert_array_equal(found.prepared.matrix, COUNTS)
+
+
+def test_a_published_correlation_table_is_refused_too():
+    table = BASE.corr().where(np.tri(3, k=-1, dtype=bool)).assign(M=BASE.mean(), SD=BASE.std())
+    with pytest.raises(PCAError, match="correlation matrix of 3"):
+        analysed(table.round(2).iloc[::-1].to_csv())
+
+
+def test_a_long_table_as_a_spreadsheet_saves_it():
+    long = BASE.assign(key=[f"s{i:02}" for i in range(24)]).melt("key")
+    text = pd.concat([long, long[:1]]).to_csv(sep=";", decimal=",", index=False) + "Total;;1\n"
+    assert_array_equal(analysed(text).prepared.matrix, BASE)

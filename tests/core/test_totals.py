@@ -45,6 +45,10 @@ def test_totals_are_left_out_and_counted(kind, route, tmp_path):
     frame = pd.concat(WITH_TOTALS[kind], ignore_index=True)
     (path := tmp_path / "t.csv").write_bytes(csv_bytes(frame))
     limits = pca_core.Limits(cells=10 if route == "stream" else 10**6)
+    if route == "stream" and "statistics" in kind:  # quantiles need all the rows at once
+        with pytest.raises(pca_core.PCAError, match="look like summaries"):
+            pca_core.analyse_files(path, limits=limits)
+        return
     found = (
         pca_core.analyse(frame) if route == "frame" else pca_core.analyse_files(path, limits=limits)
     )
@@ -68,6 +72,16 @@ def test_subtotals_that_span_the_parts_of_a_stream(tmp_path, monkeypatch):
     assert pca_core.analyse_files(path, limits=pca_core.Limits(cells=10)).result.n_samples == 9000
 
 
+def test_statistics_are_known_by_their_values_in_any_language():
+    frame = pd.concat([ROWS, summary("Promedio", how="mean"), summary("Desv.", how="std")])
+    assert_array_equal(analysed(csv_bytes(frame)).prepared.matrix, ROWS[list("pqrs")])
+
+
+def test_a_row_beside_a_total_stays_whatever_it_is_called():
+    frame = pd.concat([ROWS.assign(zone=[*ROWS["zone"][:-1], "Max"]), summary("Total")])
+    assert_array_equal(analysed(csv_bytes(frame)).prepared.matrix, ROWS[list("pqrs")])
+
+
 def test_a_label_alone_only_raises_the_question():
     frame = pd.concat([ROWS, summary("Total").assign(p=900.5, q=3000, r=700, s=2000)])
     found = analysed(data := csv_bytes(frame))
@@ -77,7 +91,7 @@ def test_a_label_alone_only_raises_the_question():
     assert_array_equal(answered.prepared.matrix, ROWS[list("pqrs")])
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(100))
 def test_no_row_of_ordinary_data_is_taken_for_a_total(seed):
     rng = np.random.default_rng(seed)
     shape = rng.integers(5, 400), rng.integers(2, 9)
