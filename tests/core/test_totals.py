@@ -82,6 +82,12 @@ def test_a_row_beside_a_total_stays_whatever_it_is_called():
     assert_array_equal(analysed(csv_bytes(frame)).prepared.matrix, ROWS[list("pqrs")])
 
 
+def test_a_last_row_at_the_mean_of_most_columns_is_a_sample():
+    rows = pd.DataFrame(np.random.default_rng(1).normal(50, 9, (40, 6)).round(2))
+    rows.loc[40] = rows.mean().round(2) + np.array([0, 0, 0, 0, 0, 4])
+    assert pca_core.read(csv_bytes(rows.add_prefix("v"))).n_rows == 41
+
+
 def test_a_label_alone_only_raises_the_question():
     frame = pd.concat([ROWS, summary("Total").assign(p=900.5, q=3000, r=700, s=2000)])
     found = analysed(data := csv_bytes(frame))

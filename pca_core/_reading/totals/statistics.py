@@ -77,8 +77,9 @@ def _all_fit(rows: Floats, data: Floats, precision: Precision, labelled: Any) ->
         whole, np.where(fits & (chance < 2 * COMMON), chance, 1).prod(axis=-1), np.inf
     )
     # Each row must be a statistic of its own. The smallest sample may well hold every minimum, so
-    # with no labels it is the mean that must be beyond doubt.
+    # with no labels it is the mean that must be beyond doubt, and in every column.
     each_its_own = whole.any(axis=0).all() and whole.any(axis=1).sum() >= len(rows)
     if labelled:
         return bool(each_its_own and likelihood.min(axis=0).prod() * len(known) < _LABELLED)
-    return bool(each_its_own and likelihood[0].min() < _UNLABELLED)
+    a_mean = (fits[0] == telling).all(axis=-1) & (likelihood[0] < _UNLABELLED)
+    return bool(each_its_own and a_mean.any())
