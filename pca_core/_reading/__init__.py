@@ -30,12 +30,11 @@ from pca_core._reading.text import (
     Opener,
     TextPart,
     file_opener,
-    most_rows,
     spool_to_memory,
     text_parts,
 )
 from pca_core._reading.understanding import understood
-from pca_core._solver.threads import overlapped
+from pca_core._solver.threads import in_threads, overlapped
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
@@ -203,7 +202,7 @@ def _read_text(
 
     def parse(source: Opener, reading: Reading) -> Table:
         parts = text_parts(source, reading, limits, spool_to_memory)
-        rows = most_rows(parts[0])
+        rows = sum(in_threads(TextPart.most_rows, parts))
         limits.check_shape(rows, len(parts[0].layout.header.names))
         return stack(overlapped(TextPart.table, parts, "Reading the file"), rows)
 

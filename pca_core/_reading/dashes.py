@@ -9,7 +9,7 @@ from pca_core.messages import Answer, Doubt
 
 
 def with_dashes(table: Table, reading: Reading) -> Table:
-    dashes = table.words.filter(pl.col("mark"), pl.col("text").str.contains("^[-–—]$"))
+    dashes = table.marks("^[-–—]$")
     if dashes.is_empty():
         return table
     # In a column of text, a dash stays what it is.

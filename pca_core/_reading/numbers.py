@@ -159,16 +159,15 @@ def _read_cells(
 
 
 def numbers_in(cells: pl.DataFrame, decimal: str, by_column: bool = True) -> Floats:
-    cells = cells.with_columns(
-        pl.col("text").str.replace_many(_FULL_WIDTH).str.replace(_ACCOUNTING_ZERO, "0")
-    )
     text = cells["text"]
     plain = text if decimal == "." else text.str.replace(",", ".", literal=True)
     numbers = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
     # A column that holds the other mark is read whole, because its cells explain each other.
-    mixed = cells["column"].filter(text.str.contains(_OTHER[decimal], literal=True)).unique()
+    mixed = (
+        cells["column"].filter(text.str.contains("[,，]" if decimal == "." else "[.．]")).unique()
+    )
     hard = np.isnan(numbers) | cells["column"].is_in(mixed.implode()).to_numpy()
-    hard &= text.str.contains(r"^[^a-zA-Z]*[0-9]|" + _UNIT).to_numpy()
+    hard &= text.str.contains(r"^[^a-zA-Z]*[0-9０-９]|" + _UNIT).to_numpy()
     if hard.any():
         numbers[hard] = _dressed_numbers(cells.filter(hard), decimal, by_column)
     return numbers
@@ -201,9 +200,10 @@ def _dressed_numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floa
         .otherwise(pl.coalesce(usual, other))
     )
     negative = pl.concat_str("1", "2", "3", "6").str.contains("[-−–(]")
+    text = pl.col("text").str.replace_many(_FULL_WIDTH).str.replace(_ACCOUNTING_ZERO, "0")
     return (
         cells.lazy()
-        .select("column", pl.col("text").str.extract_groups(_DRESSED).struct.unnest())
+        .select("column", text.str.extract_groups(_DRESSED).struct.unnest())
         .with_columns(usual=read_with(decimal), other=read_with(_OTHER[decimal]))
         .select(
             pl.when(pl.concat_str("1", "3").str.contains(r"\(") == (pl.col("5") == ")")).then(

@@ -26,7 +26,7 @@ _COLUMN, _SUFFIX = pl.col("column"), pl.col("suffix")
 
 def _marks_among_numbers(table: Table, pattern: str) -> pl.DataFrame:
     """Beside words, or with no plain number, "<18" names a group and "BD" a country."""
-    cells = table.words.filter(pl.col("mark"), pl.col("text").str.contains(pattern))
+    cells = table.marks(pattern)
     if cells.is_empty():
         return cells
     columns, words = (

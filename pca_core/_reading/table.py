@@ -67,6 +67,10 @@ class Table:
         words = self.words.filter(pl.col("column") == column)
         return cells.scatter(words["row"], words["text"]) if len(words) else cells
 
+    def marks(self, pattern: str) -> pl.DataFrame:
+        """The marks for a missing value that match. Two filters spare all other words the pattern."""
+        return self.words.filter("mark").filter(pl.col("text").str.contains(pattern))
+
     def head(self, rows: int) -> "Table":
         if rows >= self.n_rows:
             return self

@@ -47,6 +47,16 @@ class TextPart:
         with self.open() as file:
             return file.read(self.stop)
 
+    def most_rows(self) -> int:
+        """Its lines, some of which may be blank or inside a quoted cell."""
+        lines, chunk = 0, b"\n"
+        with self.open() as file:
+            file.seek(self.start)
+            for start in range(self.start, self.stop, MB):
+                chunk = file.read(min(MB, self.stop - start))
+                lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        return lines + (not chunk.endswith(b"\n"))
+
     def table(self) -> Table:
         with self.open() as file:
             file.seek(self.start)
@@ -177,13 +187,3 @@ def _head(source: Opener, reading: Reading) -> bytes:
             if not lines[-1].endswith(b"\n"):
                 break
     return b"".join(lines)
-
-
-def most_rows(part: TextPart) -> int:
-    """The lines below the header, in the whole file that `part` belongs to."""
-    lines, last = 0, b"\n"
-    with part.open() as file:
-        for chunk in iter(lambda: file.read(MB), b""):
-            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-            last = chunk[-1:]
-    return lines + (last != b"\n") - part.layout.lines_above
