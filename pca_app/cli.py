@@ -1,9 +1,11 @@
 """The `pca-explorer` command. Imports wait until they are needed, because they are most of its time."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    fitting = words[:1] == ["fit"]
+    if fitting := words[:1] == ["fit"]:
+        _import_for_good("pca_app.terminal")
     options = (
         _fit_parser().parse_intermixed_args(words[1:])
         if fitting
@@ -39,6 +42,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _import_for_good(module: str) -> None:
+    """Modules live until exit. Searching them for garbage is a fifth of the time of a small fit."""
+    if module not in sys.modules:
+        gc.disable()
+        import_module(module)
+        gc.freeze()
+        gc.enable()
 
 
 def _page_parser() -> argparse.ArgumentParser:
