@@ -14,12 +14,15 @@ from pca_core._reading.totals.suspects import (
     tested_columns,
     unlabelled_suspects,
 )
+from pca_core._solver.threads import slices
 from pca_core._types import Floats, Ints, Mask
 
 # How many other suspects may stand among the rows that a subtotal covers.
 _REACH = 4
 # Each level of a column is tried against each labelled row, so both are bounded.
 _MOST_GROUPS = 200
+# Every part of a stream adds suspects. Testing this many at a time takes a few megabytes.
+_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,14 +97,9 @@ class Ledger:
             before, whole = self.before - taken + (self.own - own), self.whole - taken[-1]
             after = before + own
             others = [whole - own, whole - own[labelled].sum(axis=0) - own * ~labelled[:, None]]
-            runs = [before, whole - after]
-            for earlier, later in self._neighbours():
-                runs += [before - after[earlier], before[later] - after]
-            # A row with no label was picked from among all rows and runs, for fitting.
-            tries = len(runs) * np.where(labelled, len(own), sum(self.sizes))
             at_an_end = (self.rows == 0) | (self.rows == sum(self.sizes) - 1)
             fits = sums_up(self.own, np.array(others), labelled, self.precision, 1, at_an_end)
-            fits |= sums_up(self.own, np.array(runs), labelled, self.precision, tries)
+            fits |= self._fit_a_run(before, after, whole)
             if not ((found := self._by_label(proved | fits | self.of_group)) & ~proved).any():
                 break
             proved |= found
@@ -124,6 +122,19 @@ class Ledger:
             3, 0.7 * telling.sum(axis=1)
         )
         return np.asarray(~proved & (self.singly_labelled() | towering))
+
+    def _fit_a_run(self, before: Floats, after: Floats, whole: Floats) -> Mask:
+        """Given the sums of the rows before each suspect, of those up to it, and of all."""
+        fits, neighbours = [], list(self._neighbours())
+        # A row with no label was picked from among all rows and runs, for fitting.
+        picks = np.where(self.labelled, len(self.rows), sum(self.sizes))
+        for some in slices(len(self.rows), _AT_ONCE):
+            runs = [before[some], whole - after[some]]
+            for earlier, later in neighbours:
+                runs += [before[some] - after[earlier[some]], before[later[some]] - after[some]]
+            own, labelled, tries = self.own[some], self.labelled[some], len(runs) * picks[some]
+            fits.append(sums_up(own, np.array(runs), labelled, self.precision, tries))
+        return np.concatenate(fits)
 
     def _neighbours(self) -> Iterator[tuple[Ints, Ints]]:
         """For each suspect, others at which its run might start and end: near ones, and labelled ones."""
