@@ -53,7 +53,9 @@ def _cells(
     """
     width = len(layout.header.names)
 
-    def read(strings: set[int], only: list[int] | None = None) -> pl.DataFrame:
+    def read(
+        strings: set[int], only: list[int] | None = None, strict: bool = False
+    ) -> pl.DataFrame:
         schema = {str(j): pl.String if j in strings else pl.Float64 for j in range(width + 1)}
         return pl.read_csv(
             text,
@@ -62,7 +64,7 @@ def _cells(
             schema=schema,
             columns=only,
             decimal_comma=layout.decimal == ",",
-            ignore_errors=True,
+            ignore_errors=not strict,
             truncate_ragged_lines=True,
             missing_columns="insert",
             extra_columns="ignore",
@@ -70,12 +72,19 @@ def _cells(
         )
 
     strings = sorted(as_text)
-    frame = read({*strings, width})
+    # A strict reading that succeeds shows that every null is a blank, and spares the second one.
+    strict = 2 * separator.encode() in text[:10_000]
+    try:
+        frame = read({*strings, width}, strict=strict)
+    except pl.exceptions.ComputeError:
+        frame = read({*strings, width}, strict=(strict := False))
+    failed = [
+        j for j, c in enumerate(frame) if not strict and c.has_nulls() and c.dtype == pl.Float64
+    ]
     overflow = (frame.drop_in_place(str(width)).str.strip_chars() != "").fill_null(False).to_numpy()
     cells = flatten(frame[:, strings], strings)
     if strings:
         frame = frame.with_columns(pl.lit(None, pl.Float64).alias(str(j)) for j in strings)
-    failed = sorted({j for j, column in enumerate(frame) if column.has_nulls()} - {*strings})
     values = frame.to_numpy(writable=True).reshape(frame.height, width)
     if failed:
         del frame

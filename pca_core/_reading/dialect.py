@@ -40,7 +40,7 @@ class Dialect:
             lines = (line.replace("\t", " ").strip() for line in lines)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for record in reader:
-            yield reader.line_num, [cell.strip() for cell in record]
+            yield reader.line_num, list(map(str.strip, record))
 
     def regular(self, text: bytes) -> tuple[bytes, str]:
         """`text` as strict CSV, and its separator. Most files are that already."""

@@ -1,5 +1,6 @@
 """What a cell holds: a number as people write them, a mark for a missing value, or a word."""
 
+import operator
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -61,8 +62,8 @@ def _compiled() -> tuple[re.Pattern[str], ...]:
 
 def digits_of(cell: str) -> str | None:
     """A number's digits and separators, without its sign or unit; None if it is no number."""
-    if cell.isascii() and cell.replace(".", "", 1).isdigit():
-        return cell
+    if cell.isascii() and (bare := cell.removeprefix("-")).replace(".", "", 1).isdigit():
+        return bare
     dressed, _, point, comma = _compiled()
     match = dressed.match(cell.translate(_NARROWED))
     return match[4] if match and (point.match(match[4]) or comma.match(match[4])) else None
@@ -79,9 +80,9 @@ def kind_of(cell: str) -> Kind:
 def shown_decimal(cells: Iterable[str]) -> DecimalMark | None:
     """The decimal mark, if some cells can be read with only one."""
     _, _, point, comma = _compiled()
-    marked = [digits for cell in cells if (digits := digits_of(cell)) and not digits.isdigit()]
-    points = sum(not comma.match(digits) for digits in marked)
-    commas = sum(not point.match(digits) for digits in marked)
+    numbers = list(filter(None, map(digits_of, cells)))
+    points = sum(map(operator.not_, map(comma.match, numbers)))
+    commas = sum(map(operator.not_, map(point.match, numbers)))
     return "," if commas > points else "." if points else None
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from pca_core._reading.dialect import Dialect, Record
 from pca_core._reading.numbers import Kind, digits_of, kind_of
@@ -25,7 +26,12 @@ class Row:
         return [self.cells[j] if j < len(self.cells) else "" for j in columns]
 
     def count(self, kind: Kind, columns: list[int]) -> int:
-        return sum(kind_of(cell) is kind for cell in self.at(columns))
+        kinds = self.kinds
+        return [kinds[j] if j < len(kinds) else Kind.BLANK for j in columns].count(kind)
+
+    @cached_property
+    def kinds(self) -> list[Kind]:
+        return list(map(kind_of, self.cells[:COLUMNS_JUDGED]))
 
     @property
     def comment(self) -> bool:
@@ -53,11 +59,8 @@ class Sample:
             raise PCAError("The file is empty: it has no cells.")
         body = _body(rows)
         fields = len(body[0].cells)
-        kinds = [
-            Counter(kind_of(row.cells[j]) for row in body)
-            for j in range(min(fields, COLUMNS_JUDGED))
-        ]
-        numeric = [j for j, seen in enumerate(kinds) if seen[Kind.NUMBER] > seen[Kind.WORD]]
+        kinds = zip(*(row.kinds for row in body), strict=True)
+        numeric = [j for j, of in enumerate(kinds) if of.count(Kind.NUMBER) > of.count(Kind.WORD)]
         return cls(rows, body, fields, numeric)
 
     def first_data_row(self) -> int:

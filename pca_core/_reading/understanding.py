@@ -30,9 +30,9 @@ def with_cells_read(table: Table, reading: Reading) -> Table:
 def reshaped(table: Table, reading: Reading, limits: Limits) -> Table:
     """What needs all the rows."""
     table = exports.trimmed(table, reading)
-    if "limits" not in reading.literal:
+    if len(table.words) and "limits" not in reading.literal:
         table = with_unstated_limits(table)
-    if "answers" not in reading.literal:
+    if len(table.words) and "answers" not in reading.literal:
         table = scored(table)
     turn = table.samples_in_columns if reading.transpose is None else reading.transpose
     if not turn:

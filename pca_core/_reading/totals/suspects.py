@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -42,13 +43,13 @@ def named_as_statistics(table: Table, rows: Ints) -> Ints:
 
 
 def labels_of(table: Table, rows: Ints) -> tuple[str, ...]:
-    words = table.words.filter(
-        pl.col("column") < 4, pl.col("row").is_in(rows.tolist()), ~pl.col("mark")
-    )
-    texts = dict(
-        words.sort("column").group_by("row").agg(pl.col("text").head(2).str.join(" ")).iter_rows()
-    )
-    return tuple(texts.get(row, "a row with no label") for row in rows.tolist())
+    """The first two words in each row's first cells."""
+    words, found = table.words, defaultdict(list)
+    wanted = np.flatnonzero(np.isin(words["row"].to_numpy(), rows, kind="table"))
+    for row, column, text, mark in sorted(words[wanted].iter_rows()):
+        if column < 4 and not mark:
+            found[row].append(text)
+    return tuple(" ".join(found[row][:2]) or "a row with no label" for row in rows.tolist())
 
 
 def unlabelled_suspects(values: Floats) -> Ints:
