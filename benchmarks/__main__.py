@@ -3,5 +3,5 @@
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["solver", "reading", "noise", "command", "page", "features"]:
+for name in sys.argv[1:] or ["solver", "reading", "steps", "noise", "command", "page", "features"]:
     import_module(f"benchmarks.{name}").main()

@@ -78,6 +78,18 @@ def _fit_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="files or globs with the same columns")
     add("-k", type=_positive, metavar="N", help="components to keep (default: the suggestion)")
+    add(
+        "--rotate", choices=["varimax", "promax"], default="none", help="rotate the kept components"
+    )
+    add(
+        "--flip",
+        action="append",
+        default=[],
+        type=_positive,
+        metavar="N",
+        help="reverse this component; repeatable",
+    )
+    add("--annotations", type=Path, metavar="FILE", help="sample information, joined by name")
     add("--json", action="store_true", help="print one JSON object")
     add("--out", type=Path, metavar="DIR", help="write tables, a report, a script and the analysis")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -90,7 +102,14 @@ def _fit_parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="NAME",
-        help="analyse only these; repeatable",
+        help="analyse only these: a name, a range such as A1:O5, or a start such as 'N*'; repeatable",
+    )
+    add(
+        "--supplementary",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="set this beside the components instead of analysing it; repeatable",
     )
     add("--exclude", action="append", default=[], metavar="NAME", help="leave this out; repeatable")
     add(
@@ -132,7 +151,7 @@ def _fit_parser() -> argparse.ArgumentParser:
 
 
 def _add_flags(add: Callable[..., object], option: "Option") -> None:
-    shared = {"dest": option.name, "default": option.default}
+    shared = {"dest": option.name, "default": argparse.SUPPRESS}  # another option may imply it
     from pca_app.flags import flag as flag_of
 
     flag, about = flag_of(option.name), option.help.replace("%", "%%")
@@ -152,7 +171,7 @@ def _add_flags(add: Callable[..., object], option: "Option") -> None:
             type=kind,
             metavar=option.item,
             help=f"{about} Repeatable.",
-            **shared | {"default": []},
+            **shared,
         )
     for short, value in option.flags.items():
         add(short, action="store_const", const=value, help=f"Short for {flag} {value}.", **shared)

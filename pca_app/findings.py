@@ -1,11 +1,24 @@
 """An analysis under a view: what the page, the terminal and the report all say about it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from pca_core import Analysis, Decomposition, Suggestion, View
+from pca_core import (
+    Analysis,
+    Association,
+    Basis,
+    Decomposition,
+    Suggestion,
+    View,
+    explanations,
+    refusal_to_rotate,
+    rotated,
+)
 from pca_core.messages import counted, percent
+
+_DESCRIBED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +29,8 @@ class Findings:
     """The view as the user left it, perhaps on other data; `view` is what applies here."""
     suggestion: Suggestion | None
     """None while it is being worked out."""
+    remember: Callable[[Hashable, Callable[[], Any]], Any] = lambda _, compute: compute()
+    """Where slow results are kept for other views of the same analysis."""
 
     @cached_property
     def view(self) -> View:
@@ -25,11 +40,16 @@ class Findings:
         k = chosen.k or (self.suggestion.k if self.suggestion else 2)
         if chosen.target is not None:
             k = result.k_for(chosen.target)
+        k = max(1, min(k, count))
+        rotate = "none" if refusal_to_rotate(result, k) else chosen.rotate
+        count = count if rotate == "none" else min(k, result.rank)
         names = self.analysis.annotation_names
         colour = chosen.colour if chosen.colour in ("", *names) else next(iter(names), "")
         return replace(
             chosen,
-            k=max(1, min(k, count)),
+            k=k,
+            rotate=rotate,
+            by_time=chosen.by_time and self.analysis.dated_by is not None,
             x=min(chosen.x, count),
             y=min(chosen.y, count),
             z=chosen.z if chosen.z and chosen.z <= count else None,
@@ -50,8 +70,56 @@ class Findings:
 
     @cached_property
     def result(self) -> Decomposition:
-        """The fit, with the axes that the user flipped."""
-        return self.analysis.result.flipped(self.view.flipped)
+        """The principal components, with any flips unless those are of rotated ones."""
+        return self.basis.result
+
+    @cached_property
+    def basis(self) -> Basis:
+        """The components that scores, loadings and their plots are of."""
+        result, method = self.analysis.result, self.view.rotate
+        if method == "none":
+            return Basis(result).flipped(self.view.flipped)
+        turn = self.remember((method, self.k), lambda: rotated(result, self.k, method).turn)
+        return Basis(result, method, turn).flipped(self.view.flipped)
+
+    @property
+    def basis_key(self) -> Hashable:
+        view = self.view
+        return view.rotate, view.rotate != "none" and view.k, view.flipped
+
+    @property
+    def kept(self) -> int:
+        """k, but for components with no variance, which cannot be rotated."""
+        return min(self.k, self.basis.count)
+
+    @property
+    def loadings_title(self) -> str:
+        return {
+            "none": "Loadings",
+            "varimax": "Varimax loadings",
+            "promax": "Promax pattern loadings",
+        }[self.view.rotate]
+
+    @property
+    def why_unrotated(self) -> str:
+        return "" if self.chosen.rotate == "none" else refusal_to_rotate(self.result, self.k)
+
+    def associations(self, count: int) -> dict[str, Association]:
+        """Of the annotations with the first `count` components."""
+        key = "associations", self.basis_key, count, *self.analysis.annotation_names
+        found: dict[str, Association] = self.remember(
+            key, lambda: self.analysis.associations(self.basis, count)
+        )
+        return found
+
+    @property
+    def leading(self) -> slice:
+        """The components that are put into words."""
+        return slice(min(_DESCRIBED, self.basis.count, self.result.rank))
+
+    @property
+    def explanations(self) -> list[str]:
+        return explanations(self.associations(self.leading.stop), self.basis.names(self.leading))
 
     @property
     def headline(self) -> str:
@@ -78,6 +146,7 @@ class Findings:
             f"{shape}, {how}",
             *(f"{counted(n, what)} left out" for what, n in counts.items() if n),
             *filter(None, (step.fact() for step in analysis.steps)),
+            *([f"{self.view.rotate}-rotated"] if self.view.rotate != "none" else []),
         ]
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 
 from pca_core.messages import Add, Remove
 
-_PLURALS = {"missing_marks": "na", "dropped_rows": "drop-row"}
+_PLURALS = {"missing_marks": "na", "dropped_rows": "drop-row", "dropped_levels": "drop-level"}
 
 
 def flag(name: str) -> str:
@@ -23,7 +23,11 @@ def flags_for(changes: Mapping[str, Any]) -> list[str] | None:
             if isinstance(value, tuple)
             else (value,)
         )
-        if isinstance(value, Remove) or value is None or value == ():
+        if (
+            isinstance(value, Remove)
+            or value in (None, ())
+            or (name, value) == ("transform", "none")
+        ):
             return None
         for item in items:
             if name == "roles":

@@ -41,18 +41,21 @@ class Source(ABC):
         """What a link names in place of the data, if anyone can make it."""
         return None
 
-    def key_for(self, settings: Settings) -> tuple[Hashable, ...]:
-        return self.key, settings.reading, settings.preparation
+    def key_for(self, settings: Settings, annotations: "Upload | None") -> tuple[Hashable, ...]:
+        return self.key, settings.reading, settings.preparation, annotations and annotations.key
 
-    def load(self, settings: Settings, limits: Limits, cache: Cache) -> Analysis:
-        key = self.key_for(settings)
+    def load(
+        self, settings: Settings, limits: Limits, cache: Cache, annotations: "Upload | None" = None
+    ) -> Analysis:
+        key = self.key_for(settings, annotations)
 
         def analyse() -> Analysis:
             with _turns:
                 content = cache.get(key[:2], lambda: self.read(settings.reading, limits))
                 if isinstance(content, Analysis):
                     return content
-                return pca_core.analyse(content, settings.preparation)
+                sheet = annotations and pca_core.sample_sheet(annotations.data, limits)
+                return pca_core.analyse(content, settings.preparation, sheet)
 
         return cache.get(key, analyse)
 

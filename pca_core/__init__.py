@@ -4,8 +4,12 @@
 imported on request, because they load pandas, SciPy and scikit-learn.
 """
 
+from pca_core._components.adequacy import Adequacy, adequacy
+from pca_core._components.basis import Basis, refusal_to_rotate, rotated
+from pca_core._components.supplementary import Association, explanations
 from pca_core._noise.suggest import Suggestion, suggest_k
 from pca_core._pipeline.analysis import Analysis, RowlessAnalysis, TableAnalysis
+from pca_core._pipeline.annotating import sample_sheet
 from pca_core._pipeline.files import analyse_files
 from pca_core._pipeline.memory import analyse, prepare
 from pca_core._pipeline.prepared import Extract, Prepared
@@ -21,8 +25,11 @@ from pca_core.messages import Answer, Note, PCAError
 from pca_core.settings import Preparation, Reading, Settings, View
 
 __all__ = [
+    "Adequacy",
     "Analysis",
     "Answer",
+    "Association",
+    "Basis",
     "Decomposition",
     "Extract",
     "Floats",
@@ -41,12 +48,17 @@ __all__ = [
     "Table",
     "TableAnalysis",
     "View",
+    "adequacy",
     "analyse",
     "analyse_files",
     "component_names",
+    "explanations",
     "fit",
     "prepare",
     "read",
+    "refusal_to_rotate",
+    "rotated",
+    "sample_sheet",
     "sheet_names",
     "suggest_k",
 ]

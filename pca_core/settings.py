@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeAlias, get_args
 
+from pca_core._components.basis import Rotation
 from pca_core._reading.choices import SEPARATORS, Reading
 from pca_core._reading.table import Role
+from pca_core._roles.patterns import Names
 from pca_core._steps import STEPS, options
 from pca_core._steps.step import Option, Step
 from pca_core.messages import Add, PCAError, Remove, listed
@@ -13,10 +15,12 @@ from pca_core.messages import Add, PCAError, Remove, listed
 __all__ = [
     "SEPARATORS",
     "STEPS",
+    "Names",
     "Option",
     "Preparation",
     "Reading",
     "Role",
+    "Rotation",
     "Settings",
     "Step",
     "View",
@@ -34,25 +38,35 @@ class Preparation(Mapping[str, Any]):
     Parameters
     ----------
     columns : names
-        If given, the only measurements.
+        If given, the only measurements. A name can be a range, `A1:O5`, or have a star, `N*`.
+    supplementary : names
+        Columns that are not analysed, but set beside the components.
     roles : (column, role) pairs
         Override the automatic roles and `columns`; the last one wins.
     settled : ids
         Of the questions that were answered by leaving the table as it is.
     **choices
-        The steps' options, such as `scale`, `log` and `missing`.
+        The steps' options, such as `scale`, `transform` and `missing`. `log=True` is short for
+        `transform="log"`.
     """
 
     _values: dict[str, Any]
 
     def __init__(
-        self, *, columns: Any = (), roles: Any = (), settled: Any = (), **choices: Any
+        self,
+        *,
+        columns: Any = (),
+        supplementary: Any = (),
+        roles: Any = (),
+        settled: Any = (),
+        **choices: Any,
     ) -> None:
-        known = options()
+        known, choices = options(), _spelt_out(choices)
         if unknown := choices.keys() - known.keys():
             raise PCAError(f"There is no option {listed(unknown)}. There are {listed(known, 20)}.")
         values = {name: o.checked(choices.get(name, o.default)) for name, o in known.items()}
-        values["columns"] = (columns,) if isinstance(columns, str) else tuple(columns)
+        for name, names in (("columns", columns), ("supplementary", supplementary)):
+            values[name] = (names,) if isinstance(names, str) else tuple(names)
         values["roles"] = tuple(dict(roles).items())
         values["settled"] = tuple(settled)
         if wrong := [role for _, role in values["roles"] if role not in get_args(Role)]:
@@ -84,6 +98,21 @@ class Preparation(Mapping[str, Any]):
         return f"Preparation({', '.join(f'{name}={value!r}' for name, value in self.items())})"
 
 
+def _spelt_out(choices: Mapping[str, Any]) -> dict[str, Any]:
+    """With what these choices imply for others that are not among them."""
+    found: dict[str, Any] = {}
+    for name, option in options().items():
+        if name in choices and option.implies:
+            found |= option.implies[option.checked(choices[name])]
+    found |= choices
+    if "log" in found:
+        found.setdefault("transform", "log" if _LOG.checked(found.pop("log")) else "none")
+    return found
+
+
+_LOG = Option("log", False)
+
+
 @dataclass(frozen=True)
 class View:
     """What is shown of a fit. Nothing here changes the decomposition."""
@@ -103,12 +132,18 @@ class View:
     ellipses: bool = True
     biplot: bool = False
     measure: Measure = "loadings"
-    varimax: bool = False
+    rotate: Rotation = "none"
+    by_time: bool = False
+    """Whether dated rows are drawn against their dates, and not against `x`."""
 
     def __post_init__(self) -> None:
         numbers = (self.k, self.x, self.y, self.z, *self.flipped)
         if any(number is not None and number < 1 for number in numbers):
             raise PCAError("Components are counted from 1.")
+        if self.rotate not in get_args(Rotation):
+            raise PCAError(
+                f"rotate is {self.rotate!r}, but must be one of {listed(get_args(Rotation))}."
+            )
         if self.target is not None and not 0 < self.target <= 1:
             raise PCAError(f"target is {self.target}, but must be above 0 and at most 1.")
 
@@ -132,7 +167,9 @@ class Settings:
         view = {name: changes.pop(name) for name in _VIEW & changes.keys()}
         return Settings(
             replace(self.reading, **reading),
-            Preparation(**{**self.preparation, **changes}) if changes else self.preparation,
+            Preparation(**{**self.preparation, **_spelt_out(changes)})
+            if changes
+            else self.preparation,
             replace(self.view, **view),
         )
 
@@ -142,7 +179,15 @@ class Settings:
             return self.changed(**changes)
         forgotten = {name: option.default for name, option in options().items() if option.private}
         return self.changed(
-            **{**forgotten, "roles": (), "columns": (), "k": None, "colour": None, **changes}
+            **{
+                **forgotten,
+                "roles": (),
+                "columns": (),
+                "supplementary": (),
+                "k": None,
+                "colour": None,
+                **changes,
+            }
         )
 
     def get(self, name: str) -> Any:

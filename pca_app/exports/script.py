@@ -17,6 +17,7 @@ data.csv holds the analysed rows and columns, prepared as method.txt says up to 
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
@@ -28,7 +29,7 @@ pca = PCA(svd_solver="full").fit(X)  # the default solver is not exact
 
 # An axis's sign is arbitrary. Its largest entry is made positive; a near-tie goes to the first.
 for axis in pca.components_:
-    axis *= 1 if axis[(abs(axis) >= abs(axis).max() * (1 - 1e-8)).argmax()] > 0 else -1
+    axis *= 1 if axis[np.argmax(abs(axis) >= abs(axis).max() * (1 - 1e-8))] > 0 else -1
 {flipping}
 names = [f"PC{{i + 1}}" for i in range(pca.n_components_)]
 
@@ -43,18 +44,58 @@ variance = pd.DataFrame(
 )
 axes = pd.DataFrame(pca.components_[:k].T, index=X.columns, columns=names[:k])
 loadings = axes * pca.explained_variance_[:k] ** 0.5
-scores = X @ axes
+{rotating}scores = X @ axes
 
 print(variance, axes, scores, sep="\\n\\n")
 '''
 
+_VARIMAX = """
+# Varimax with Kaiser normalisation, with the stopping rule of R's.
+L = loadings.to_numpy()
+unit = L / np.maximum(np.linalg.norm(L, axis=1, keepdims=True), 1e-300)
+turn, criterion = np.eye(k), 0
+for _ in range(1000):
+    turned = unit @ turn
+    u, s, vt = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(axis=0)))
+    turn, previous, criterion = u @ vt, criterion, s.sum()
+    if criterion <= previous * (1 + 1e-5):
+        break
+"""
+_PROMAX = """
+# Promax, of power 4.
+turned = L @ turn / abs(L).max()
+oblique = np.linalg.lstsq(turned, turned * abs(turned) ** 3, rcond=None)[0]
+turn = turn @ oblique * np.linalg.norm(np.linalg.inv(oblique), axis=1)
+"""
+_ARRANGING = """
+# The largest variance first, and each with a positive sum of loadings.
+rotated_variance = np.diag(np.linalg.inv(turn.T @ turn) @ turn.T @ L.T @ L @ turn)
+order = np.argsort(-rotated_variance)
+turn, rotated_variance = turn[:, order], rotated_variance[order]
+for column in turn.T:
+    turned = L @ column
+    column *= -1 if turned.sum() + 1e-8 * turned[abs(turned).argmax()] < 0 else 1
+{flipping}
+turn = pd.DataFrame(turn, names[:k], [f"RC{{i + 1}}" for i in range(k)])
+loadings = loadings @ turn
+# Weights for scores of unit variance.
+axes = axes / pca.explained_variance_[:k] ** 0.5 @ pd.DataFrame(np.linalg.inv(turn).T, turn.index, turn.columns)
+print(loadings, rotated_variance, sep="\\n\\n")
+"""
+
 
 def script(findings: Findings) -> str:
-    flipped = [number - 1 for number in findings.view.flipped]
+    flipped, method = [number - 1 for number in findings.view.flipped], findings.view.rotate
+    flipping = (
+        f"{'pca.components_[' if method == 'none' else 'turn[:, '}{flipped}] *= -1  # the axes you flipped\n"
+        * bool(flipped)
+    )
+    rotating = _VARIMAX + _PROMAX * (method == "promax") + _ARRANGING.format(flipping=flipping)
     return _SCRIPT.format(
         scaling="".join(step.code() for step in findings.analysis.steps),
-        k=findings.k,
-        flipping=f"pca.components_[{flipped}] *= -1  # the axes you flipped\n" if flipped else "",
+        k=findings.kept,
+        flipping=flipping if method == "none" else "",
+        rotating="" if method == "none" else rotating,
     )
 
 

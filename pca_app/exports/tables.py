@@ -1,14 +1,15 @@
 """The result tables, as CSV and as a workbook. Text in them never becomes a formula."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import pandas as pd
 import polars as pl
 import xlsxwriter
 
 from pca_app.findings import Findings
-from pca_core import TableAnalysis, component_names, interpret
+from pca_core import TableAnalysis, interpret
 from pca_core.messages import report_progress
 
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
@@ -17,38 +18,70 @@ _FORMULA, _NUMBER = r"^\s*[=+\-@\t\r]", r"^[-+][0-9.]+([eE][-+]?[0-9]+)?$"
 
 
 def table_makers(findings: Findings) -> dict[str, Callable[[], pl.DataFrame]]:
-    """The variance of every component; axes, loadings and scores of the kept ones."""
-    k = findings.k
+    """The variance of every component; all else is of the kept ones."""
+    basis, k, rotated = findings.basis, findings.kept, findings.view.rotate != "none"
+    loadings = interpret.loading_table if rotated else interpret.loadings
     makers = {
         "Variance": lambda: _flat(interpret.variance_table(findings.result)),
-        "Axes": lambda: _flat(interpret.axes(findings.result, k)),
-        "Loadings": lambda: _flat(interpret.loadings(findings.result, k)),
+        "Axes": lambda: _flat(interpret.axes(basis, k)),
+        "Loadings": lambda: _flat(loadings(basis, k)),
     }
-    if findings.view.varimax:
-        makers["Varimax"] = lambda: _flat(interpret.varimax(findings.result, k))
-    return makers | (
-        {"Scores": lambda: _scores(findings)}
-        if isinstance(findings.analysis, TableAnalysis)
-        else {}
-    )
+    if rotated:
+        makers["Rotation"] = lambda: _flat(interpret.rotation_table(basis))
+    if isinstance(findings.analysis, TableAnalysis):
+        makers |= {"Scores": lambda: _scores(findings), "Outliers": lambda: _outliers(findings)}
+        if findings.analysis.annotation_names:
+            makers["Annotations"] = lambda: _flat(
+                interpret.supplementary_table(findings.associations(k), basis.names(slice(k)))
+            )
+        if len(findings.analysis.prepared.cells.supplementary):
+            makers["Supplementary"] = lambda: _supplementary(findings)
+    return makers
 
 
 def _flat(frame: pd.DataFrame) -> pl.DataFrame:
     return pl.from_pandas(frame.reset_index())
 
 
-def _scores(findings: Findings) -> pl.DataFrame:
-    result, prepared = findings.result, findings.analysis.with_rows().prepared
-    names = component_names(findings.k)
-    scores = pl.DataFrame(result.transform(result.rows(), findings.k), names, orient="row")
-    taken, labels = set(names), []
-    annotations = {name: prepared.annotation(name) for name in findings.analysis.annotation_names}
-    for name, column in [(prepared.labels.name, prepared.labels), *annotations.items()]:
+def _labelled(labels: Iterable[tuple[str, pl.Series]], table: pl.DataFrame) -> pl.DataFrame:
+    taken, columns = set(table.columns), []
+    for name, column in labels:
         while name in taken:
             name += " (label)"
         taken.add(name)
-        labels.append(column.rename(name))
-    return pl.DataFrame([*labels, *scores])
+        columns.append(column.rename(name))
+    return pl.DataFrame([*columns, *table])
+
+
+def _scored(findings: Findings, rows: Any) -> pl.DataFrame:
+    kept = slice(findings.kept)
+    return pl.DataFrame(findings.basis.scores(rows, kept), findings.basis.names(kept), orient="row")
+
+
+def _scores(findings: Findings) -> pl.DataFrame:
+    prepared = findings.analysis.with_rows().prepared
+    annotations = (
+        (name, prepared.annotation(name)) for name in prepared.columns.named("annotation")
+    )
+    return _labelled(
+        [(prepared.labels.name, prepared.labels), *annotations], _scored(findings, prepared.matrix)
+    )
+
+
+def _supplementary(findings: Findings) -> pl.DataFrame:
+    found = interpret.supplementary_rows(findings.analysis)
+    if found is None:  # each of them has gaps
+        return _scored(findings, findings.result.rows()[:0])
+    labels = found.rows.index
+    return _labelled(
+        [(str(labels.name), pl.Series(labels.tolist()))], _scored(findings, found.rows)
+    )
+
+
+def _outliers(findings: Findings) -> pl.DataFrame:
+    result, labels = findings.result, findings.analysis.with_rows().prepared.labels
+    table = interpret.outliers(result, min(findings.k, result.rank)).table
+    return _labelled([(labels.name, labels)], pl.from_pandas(table[["T²", "Q", "Over limit"]]))
 
 
 def _inert(text: pl.Series) -> pl.Series:

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import polars as pl
 
+from pca_app.figures import series
 from pca_app.figures.style import (
     BLUE,
     COLOURS,
@@ -72,10 +73,12 @@ def _groups(annotation: pl.Series) -> tuple[list[str], Ints]:
 
 
 def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot:
+    if findings.view.by_time and new_rows is None:
+        return Plot(series.over_time(findings), "")
     result, view, prepared = findings.result, findings.view, findings.analysis.with_rows().prepared
     numbers = [view.x, view.y, *([view.z] if view.z else [])]
-    axes = result.components[np.array(numbers) - 1]
-    points = result.project(result.rows(), axes)
+    basis, at = findings.basis, [number - 1 for number in numbers]
+    points = basis.scores(result.rows(), at)
     annotation = prepared.annotation(view.colour) if view.colour else None
     grouped = annotation is not None and annotation.dtype == pl.String
     names, codes = _groups(annotation) if annotation is not None and grouped else ([], None)
@@ -108,21 +111,26 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
             traces.append(_points(points[drawn[among]], labels[among], marker=style, **group))
             if view.ellipses and not view.z and code < _MOST_GROUPS:
                 traces.append(_outline(points[codes == code], colour) | group)
+            if not view.z and code < _MOST_GROUPS:
+                traces.append(_centre(points[codes == code], name, style) | group)
+        caption += "" if view.z else "A ringed mark is its group's centre. "
         if view.ellipses and not view.z:
             caption += "Each ellipse should hold 95% of new rows from its group; groups under five get a hull. "
-    if new_rows is not None:
-        new = result.project(new_rows, axes)
-        some = interpret.thin(new, MOST_POINTS)
-        style = {
-            "size": 5 if view.z else 10,
-            "symbol": "diamond-open",
-            "color": RED,
-            "line": {"width": 2},
-        }
-        traces.append(_points(new[some], new_rows.index[some], marker=style, name="New rows"))
-        caption += _thinning(len(some), len(new)).replace("rows", "new rows")
+    aside = findings.remember(
+        "supplementary rows", lambda: [interpret.supplementary_rows(findings.analysis)]
+    )[0]
+    for rows, name, look in (
+        (aside and aside.rows, "Supplementary rows", {"symbol": "circle-open", "color": GREY}),
+        (new_rows, "New rows", {"symbol": "diamond-open", "color": RED}),
+    ):
+        if rows is not None:
+            new = basis.scores(rows, at)
+            some = interpret.thin(new, MOST_POINTS)
+            style = look | {"size": marker["size"] + 2, "line": {"width": 1.5}}
+            traces.append(_points(new[some], rows.index[some], marker=style, name=name))
+            caption += _thinning(len(some), len(new)).replace("rows", name.lower())
 
-    titles = [axis(axis_title(result, number), showgrid=True) for number in numbers]
+    titles = [axis(axis_title(basis, number), showgrid=True) for number in numbers]
     layout = legend_below(plain(view.colour, 24) if grouped else "")
     if view.z:
         scene = {
@@ -132,13 +140,20 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
         layout["scene"] = scene | {"aspectmode": "cube", "camera": {"eye": _EYE}}
     else:
         # Equal scales keep distances honest, unless one component would shrink to a line.
-        spreads = result.singular_values[np.array(numbers) - 1]
+        spreads = points.std(axis=0)
         equal = {"scaleanchor": "x"} if spreads.min() > spreads.max() / 4 else {}
         layout |= {"xaxis": titles[0], "yaxis": titles[1] | equal}
         if view.biplot:
             layout["annotations"], stretch = _biplot(findings, numbers, points[drawn])
-            caption += f"Arrows are the strongest columns' loadings (axes × √λ), stretched {stretch:.3g} times."
+            caption += f"Arrows are the strongest columns' loadings, stretched {stretch:.3g} times."
     return Plot(figure("Scores", traces, 480, **layout), caption.strip())
+
+
+def _centre(points: Floats, name: str, style: Trace) -> Trace:
+    ring = {"size": 14, "opacity": 1, "line": {"color": "#1B2733", "width": 2}}
+    return _points(
+        points.mean(axis=0)[None], [f"Centre of {name}"], marker=style | ring, showlegend=False
+    )
 
 
 def _outline(points: Floats, colour: str) -> Trace:
@@ -156,8 +171,7 @@ def _outline(points: Floats, colour: str) -> Trace:
 
 
 def _biplot(findings: Findings, numbers: list[int], points: Floats) -> tuple[list[Trace], float]:
-    result, at = findings.result, np.array(numbers) - 1
-    loadings = result.components[at].T * np.sqrt(result.explained_variance[at])
+    loadings = findings.basis.loadings([number - 1 for number in numbers])
     lengths = np.linalg.norm(loadings, axis=1)
     strongest = np.argsort(-lengths, kind="stable")[:_ARROWS]
     reach = np.abs(points).max(axis=0) / np.maximum(np.abs(loadings).max(axis=0), 1e-300)
@@ -168,8 +182,11 @@ def _biplot(findings: Findings, numbers: list[int], points: Floats) -> tuple[lis
     ), stretch
 
 
-def arrows(tips: Floats, names: list[str], span: float) -> list[Trace]:
-    """Labelled arrows from the origin, on a plot about `span` high. Labels step aside for each other."""
+def arrows(tips: Floats, names: list[str], span: float, supplementary: int = 0) -> list[Trace]:
+    """Labelled arrows from the origin, on a plot about `span` high. Labels step aside for each other.
+
+    The last `supplementary` ones are set apart by colour.
+    """
     notes: list[Trace] = []
     placed: list[tuple[float, float]] = []
     for index in np.argsort(np.abs(tips[:, 1])):
@@ -180,6 +197,7 @@ def arrows(tips: Floats, names: list[str], span: float) -> list[Trace]:
         ):
             height += step / 4
         placed.append((x, height))
+        apart = index >= len(tips) - supplementary
         tail = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y"}
         notes.append(
             {
@@ -188,7 +206,7 @@ def arrows(tips: Floats, names: list[str], span: float) -> list[Trace]:
                 "text": "",
                 "arrowhead": 2,
                 "arrowwidth": 1.3,
-                "arrowcolor": GREY,
+                "arrowcolor": RED if apart else GREY,
                 **tail,
             }
         )
@@ -200,7 +218,7 @@ def arrows(tips: Floats, names: list[str], span: float) -> list[Trace]:
                 "text": plain(name, 22),
                 "showarrow": False,
                 "yanchor": side,
-                "font": {"size": 12},
+                "font": {"size": 12} | ({"color": RED, "style": "italic"} if apart else {}),
             }
         )
     return notes

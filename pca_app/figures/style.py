@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from pca_core import Decomposition
+from pca_core import Basis
 from pca_core.messages import shortened
 
 # Okabe and Ito's colour-blind-safe colours. Groups also differ in marker shape.
@@ -38,8 +38,8 @@ def plain(text: object, length: int = 40) -> str:
     return html.escape(shortened(str(text), length), quote=False).replace("%{", "%&#123;")
 
 
-def axis_title(result: Decomposition, number: int) -> str:
-    return f"PC{number}, {result.explained_variance_ratio[number - 1]:.1%}"
+def axis_title(basis: Basis, number: int) -> str:
+    return f"{basis.names([number - 1])[0]}, {basis.ratios[number - 1]:.1%}"
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

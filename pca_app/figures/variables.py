@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from pca_app.figures import series
 from pca_app.figures.samples import arrows
 from pca_app.figures.style import BLUE, DIVERGING, GREY, axis, axis_title, figure, plain
 from pca_app.findings import Findings
@@ -75,9 +76,24 @@ def heatmap(
     )
 
 
+def by_column(
+    findings: Findings, title: str, table: pd.DataFrame, number_format: str = ".2f"
+) -> go.Figure:
+    """Curves if the columns lie along an axis, and else a heatmap."""
+    if findings.analysis.curve is not None:
+        return series.curves(findings, title, table.to_numpy())
+    return heatmap(title, table, number_format)
+
+
 def correlation_circle(findings: Findings) -> go.Figure:
-    result, x, y = findings.result, findings.view.x, findings.view.y
-    table = interpret.correlations(result, max(x, y)).iloc[:, [x - 1, y - 1]]
+    basis, x, y = findings.basis, findings.view.x, findings.view.y
+    table = interpret.correlations(basis, max(x, y)).iloc[:, [x - 1, y - 1]]
+    found = findings.associations(max(x, y, findings.leading.stop))
+    beside = {
+        name: one.correlations[[x - 1, y - 1]]
+        for name, one in found.items()
+        if one.correlations is not None
+    }
     tips = table.to_numpy()
     order = np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")
     shown = interpret.thin(tips, 800)
@@ -108,10 +124,15 @@ def correlation_circle(findings: Findings) -> go.Figure:
         + (f": {len(shown):,} of {len(tips):,}" if len(shown) < len(tips) else ""),
         [dots],
         440,
-        xaxis=axis(axis_title(result, x), **span),
-        yaxis=axis(axis_title(result, y), scaleanchor="x", **span),
+        xaxis=axis(axis_title(basis, x), **span),
+        yaxis=axis(axis_title(basis, y), scaleanchor="x", **span),
         shapes=[ring],
-        annotations=arrows(tips[named], list(table.index[named]), 2.2),
+        annotations=arrows(
+            np.vstack([tips[named], *beside.values()]),
+            [*table.index[named], *beside],
+            2.2,
+            len(beside),
+        ),
     )
 
 

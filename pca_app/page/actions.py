@@ -5,7 +5,7 @@ to other data, changes nothing.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from pca_app.page.state import FIRST_EXAMPLE, Choice, MadeLink, Mode, State
@@ -76,7 +76,7 @@ class Regenerate:
             return state
         recipe = replace(choice.source.recipe, **{self.field: self.value})
         recipe = replace(recipe, components=min(recipe.components, recipe.most_components))
-        choice = choice.changed(roles=(), columns=(), dropped_rows=(), code=())
+        choice = choice.changed(roles=(), columns=(), supplementary=(), dropped_rows=(), code=())
         return _request(state, replace(choice, source=Generated(recipe)))
 
 
@@ -111,8 +111,22 @@ class ChooseSheet:
             kept = {(digest, leaving): choice.settings}
             state = replace(state, last_on_sheet={**state.last_on_sheet, **kept})
         if settings := state.last_on_sheet.get((digest, self.sheet or "")):
-            return _request(state, _on_the_open_tab(state, Choice(self.workbook, settings)))
+            return _request(state, _on_the_open_tab(state, replace(choice, settings=settings)))
         return _request(state, choice.changed(sheet=self.sheet, header_row=None, decimal=None))
+
+
+@dataclass(frozen=True)
+class Annotate:
+    """Choices that name a column of the last such file go with it."""
+
+    file: Upload | None
+    forgetting: Mapping[str, Any] = field(default_factory=dict)
+
+    def after(self, state: State) -> State:
+        choice = state.editing
+        if not isinstance(choice.source, File):
+            return state
+        return _request(state, replace(choice.changed(**self.forgetting), annotations=self.file))
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ def segments(
 def number(
     label: str, name: str, value: Any, meaning: Meaning, low: Any, high: Any = None, **look: Any
 ) -> None:
+    look = {"step": 1} | look
     st.number_input(label, low, high, value, key=_key(name, value, meaning, (low, high)), **look)
 
 

@@ -28,8 +28,11 @@ def choose_extras(run: Run, label: str, control: str) -> tuple[str, ...]:
     analysis, chosen = run.analysis, run.state.extras
     options = {name: f"{name} (row labels)" for name in [analysis.label_name] if name}
     options |= {name: name for name in analysis.annotation_names}
-    wanted = (run.findings.view.colour,) if chosen is None else chosen
-    extras = tuple(name for name in wanted if name in options)
+    view = run.findings.view
+    wanted = (
+        (view.colour, analysis.dated_by if view.by_time else None) if chosen is None else chosen
+    )
+    extras = tuple(name for name in dict.fromkeys(wanted) if name and name in options)
     if options:
         none = "No labels or annotations"
         controls.several(label, control, extras, ChooseExtras, options, placeholder=none)
@@ -41,4 +44,4 @@ def component_picker(run: Run, label: str, name: str, **look: Any) -> None:
 
 
 def components(run: Run) -> dict[int, str]:
-    return {number: f"PC{number}" for number in range(1, run.analysis.result.n_components + 1)}
+    return dict(enumerate(run.findings.basis.names(), 1))

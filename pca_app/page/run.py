@@ -37,7 +37,9 @@ class Run:
     """The work that this run went ahead without, by its key in the cache."""
 
     def load(self, choice: Choice) -> Analysis:
-        return choice.source.load(choice.settings, self.host.config.limits, self.host.cache)
+        return choice.source.load(
+            choice.settings, self.host.config.limits, self.host.cache, choice.annotations
+        )
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -49,7 +51,9 @@ class Run:
         suggestion = self.host.cache.start(key, lambda: suggest_k(result), _PATIENCE_SECONDS)
         if suggestion is None:
             self.awaited[key] = lambda: suggest_k(result)
-        return Findings(shown.source.name, self.analysis, shown.settings.view, suggestion)
+        return Findings(
+            shown.source.name, self.analysis, shown.settings.view, suggestion, self.cached
+        )
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:

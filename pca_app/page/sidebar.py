@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pca_app.page import address, controls, text
+from pca_app.page import address, choosing, controls, text
 from pca_app.page.actions import ChooseSheet, Edit, Open, OpenPasted, Paste, Regenerate, Switch
 from pca_app.page.controls import Meaning
 from pca_app.page.run import Run
@@ -88,6 +88,8 @@ def _upload(run: Run) -> None:
     if isinstance(source, Archive):
         _as_it_was_sent(run, source)
     if isinstance(source, File):
+        if not state.rejected:
+            choosing.sample_information(run)
         with st.expander("How the file is read", expanded=bool(state.rejected)):
             if state.rejected:
                 text.show(f"These options are for what failed in {source.name}.", "strong")
@@ -163,34 +165,47 @@ def _generator(run: Run) -> None:
 
 
 def _preparation(run: Run) -> None:
-    choice = run.state.editing
-    used = {
-        name: value for step in run.analysis.steps for name, value in step.choices_made().items()
-    }
+    choice, steps = run.state.editing, run.analysis.steps
+    shared = isinstance(choice.source, Archive)
+    used = {name: value for step in steps for name, value in step.choices_made().items()}
     # What selected a shared table's cells was done by its sender, and cannot be undone here.
-    kinds = [kind for kind in STEPS if not (kind.selects and isinstance(choice.source, Archive))]
-    for option in dict.fromkeys(
-        option for kind in reversed(kinds) for option in kind.options if option.always_shown
-    ):
-        _control(run, option, used)
+    fixed = {name for step in steps if shared and step.selects for name in step.choices_made()}
+    kinds = [kind for kind in STEPS if not (kind.selects and shared)]
+    every = dict.fromkeys(option for kind in kinds for option in kind.options if option.label)
+    for option in every:
+        if option.always_shown:
+            _control(run, option, used, option.name in fixed)
+    prepared = None if run.state.rejected else run.analysis.with_rows().prepared
     if isinstance(choice.source, File):
         label = "Samples are in columns"
-        guesses = None if run.state.rejected else run.analysis.with_rows().prepared.table.guesses
-        turned = bool((guesses or choice.settings.reading).transpose)
+        turned = bool(((prepared and prepared.table.guesses) or choice.settings.reading).transpose)
         controls.toggle(
             label, "transpose", turned, _setting(run, "transpose")[2], help="Transposes the table."
         )
-    for option in dict.fromkeys(option for kind in kinds for option in kind.options):
+    for option in every:
         in_play = option.name in used or choice.settings.get(option.name) != option.default
-        if option.label and in_play and not option.always_shown:
+        if in_play and not (option.always_shown or option.folded):
             _control(run, option, used)
+    if (
+        prepared
+        and (fold := st.expander("Columns and rows", key="choosing", on_change="rerun")).open
+    ):
+        with fold:
+            choosing.columns(run, prepared)
+            for option in every:
+                if option.folded:
+                    _control(run, option, used)
+            choosing.groups(run, prepared)
 
 
-def _control(run: Run, option: Option, used: dict[str, Any]) -> None:
+def _control(run: Run, option: Option, used: dict[str, Any], fixed: bool = False) -> None:
     name, value, meaning = _setting(run, option.name)
+    look = {"help": option.help, "disabled": fixed}
     if option.choices:
-        controls.menu(option.label, name, value, meaning, option.choices, help=option.help)
+        controls.menu(
+            option.label, name, used[name] if fixed else value, meaning, option.choices, **look
+        )
     elif option.default is False:
-        controls.toggle(option.label, name, value, meaning, help=option.help)
+        controls.toggle(option.label, name, value, meaning, fixed, help=option.help)
     else:
-        controls.number(option.label, name, used.get(name, value), meaning, 0, help=option.help)
+        controls.number(option.label, name, used.get(name, value), meaning, 0, **look)

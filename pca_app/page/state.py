@@ -17,6 +17,8 @@ class Choice:
 
     source: Source
     settings: Settings
+    annotations: Upload | None = None
+    """A second file, with information on the samples."""
 
     @classmethod
     def of(cls, source: Source) -> "Choice":
@@ -25,7 +27,7 @@ class Choice:
     @property
     def key(self) -> tuple[Hashable, ...]:
         """Names the analysis: all but the view."""
-        return self.source.key_for(self.settings)
+        return self.source.key_for(self.settings, self.annotations)
 
     @property
     def table(self) -> str:

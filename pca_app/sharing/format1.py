@@ -33,10 +33,12 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
     """The format 2 header. Links never had reading choices, so none are lost."""
     settings = old["settings"]
     new = {name: value for name, value in old.items() if name != "settings"}
-    new["preparation"] = settings["preparation"]
+    new["preparation"] = dict(settings["preparation"])
+    new["preparation"]["transform"] = {True: "log", False: "none"}[new["preparation"].pop("log")]
     new["view"] = settings["view"] | {
         name: ids[settings["view"][name]] for name, ids in _IDS.items()
     }
+    new["view"]["rotate"] = {True: "varimax", False: "none"}[new["view"].pop("varimax")]
     if "analysis" in new:
         analysis = new["analysis"] = dict(new["analysis"])
         scaling = {True: "standard", False: "none"}[analysis.pop("scaled")]

@@ -60,14 +60,14 @@ class Header(_Record, frozen=True):
     analysis: StoredAnalysis | None = None
 
     def settings(self) -> Settings:
-        choices = dict(self.preparation)
+        choices = {**Preparation(), **self.preparation}  # so that no choice implies another
         if choices.keys() - Preparation().keys():
             raise UnknownError
-        columns = convert(choices.pop("columns", ()), tuple[str, ...])
-        roles = convert(choices.pop("roles", ()), tuple[tuple[str, Role], ...])
-        settled = convert(choices.pop("settled", ()), tuple[str, ...])
+        for name in ("columns", "supplementary", "settled"):
+            choices[name] = convert(choices[name], tuple[str, ...])
+        choices["roles"] = convert(choices["roles"], tuple[tuple[str, Role], ...])
         try:
-            preparation = Preparation(columns=columns, roles=roles, settled=settled, **choices)
+            preparation = Preparation(**choices)
         except ValueError as error:
             raise TypeError(error) from error  # the fault is the archive's, not the user's
         return Settings(preparation=preparation, view=record(View, self.view))

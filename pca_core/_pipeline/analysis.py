@@ -4,12 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from pca_core._components.basis import Basis
+from pca_core._components.supplementary import Association, association
 from pca_core._pipeline.prepared import Prepared
 from pca_core._pipeline.questions import Inquiry, Question
+from pca_core._reading.axis import curve_of
 from pca_core._reading.table import Verdict
 from pca_core._solver.decomposition import Decomposition, no_rows
 from pca_core._steps.step import Step
+from pca_core._types import Floats
 from pca_core.messages import Note
+
+_MOST_ASSOCIATED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,20 @@ class Analysis:
     def annotation_names(self) -> list[str]:
         return []
 
+    @cached_property
+    def curve(self) -> Floats | None:
+        """Each analysed column's place, if they all lie along an axis, as wavelengths do."""
+        return curve_of(self.features)
+
+    @property
+    def dated_by(self) -> str | None:
+        """The label or annotation that tells the rows' dates."""
+        return None
+
+    def associations(self, basis: Basis, k: int) -> dict[str, Association]:
+        """How each annotation goes with the first `k` components."""
+        return {}
+
     def with_rows(self) -> "TableAnalysis":
         """Itself, or an error that says why there are no rows."""
         raise no_rows()
@@ -82,7 +102,27 @@ class TableAnalysis(Analysis):
 
     @property
     def annotation_names(self) -> list[str]:
-        return self.prepared.columns.named("annotation")
+        """Those in words come first: they are the likelier colours."""
+        columns = self.prepared.columns
+        worded = columns.evidence.profile.words > 0
+        return [
+            columns.names[j]
+            for j in sorted(columns.with_role("annotation"), key=lambda j: not worded[j])
+        ]
+
+    @property
+    def dated_by(self) -> str | None:
+        return self.prepared.dates.column if self.prepared.dates else None
+
+    def associations(self, basis: Basis, k: int) -> dict[str, Association]:
+        if not (names := self.annotation_names[:_MOST_ASSOCIATED]):
+            return {}
+        scores = basis.scores(self.result.rows(), slice(k))
+        return {
+            name: one
+            for name in names
+            if (one := association(scores, self.prepared.annotation(name)))
+        }
 
     def with_rows(self) -> "TableAnalysis":
         return self

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pca_core._roles.doubts import label_doubt
 from pca_core._solver.decomposition import Decomposition
 from pca_core._steps.step import Cells
-from pca_core.messages import Answer, Doubt, shortened
+from pca_core.messages import Add, Answer, Doubt, shortened
 
 # With no more than this left unexplained, a column was computed from the others.
 _UNEXPLAINED = 0.01
@@ -73,4 +72,7 @@ def total_doubts(result: Decomposition) -> Iterator[Doubt]:
             return
         totals.append(rest.pop(total))
     for j in totals if len(totals) <= _MOST_TOTALS else ():
-        yield label_doubt(str(result.feature_names[kept[j]]), "a total of other columns", "total")
+        name = str(result.feature_names[kept[j]])
+        answer = Answer("It is a total", {"supplementary": Add((name,))}, "Without it")
+        ask = f"Is “{shortened(name, 40)}” a total of other columns?"
+        yield Doubt(f"total:{name}", ask, (answer,), "It is a measurement")

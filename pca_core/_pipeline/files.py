@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from pca_core._pipeline.analysis import Analysis
+from pca_core._pipeline.annotating import sample_sheet
 from pca_core._pipeline.memory import analyse
 from pca_core._pipeline.streaming import stream
 from pca_core._reading import read, readable
 from pca_core._reading.parts import readings_for
 from pca_core._reading.table import Table, stack
-from pca_core.limits import MB, Limits, NotStreamableError, TooLargeError
+from pca_core.limits import MB, Limits, NotStreamableError, TooLargeError, needs_memory
 from pca_core.settings import Settings
 
 STREAM_ABOVE = 200 * MB
@@ -22,13 +24,15 @@ def analyse_files(
     settings: Settings | None = None,
     limits: Limits | None = None,
     *,
+    annotations: Any = None,
     keep_rows: bool = False,
     on_cluster: bool = False,
 ) -> Analysis:
     """The rows of all the files as one table.
 
     Large files are streamed unless the choices, or `keep_rows`, need them in memory and they are
-    within the limits. `on_cluster` streams on Dask's current scheduler.
+    within the limits. `on_cluster` streams on Dask's current scheduler. `annotations` is as for
+    `analyse`, and needs the rows in memory.
     """
     files = [files] if isinstance(files, str | PathLike) else files
     paths, settings, limits = (
@@ -36,16 +40,19 @@ def analyse_files(
         settings or Settings(),
         limits or Limits(),
     )
+    sheet = None if annotations is None else sample_sheet(annotations, limits)
+    refusal = needs_memory("Joining sample information") if sheet else None
     if on_cluster:
+        if refusal:
+            raise refusal
         return stream(paths, settings, on_cluster=True)
-    refusal = None
-    if not keep_rows and sum(map(_size, paths)) > STREAM_ABOVE:
+    if not (keep_rows or refusal) and sum(map(_size, paths)) > STREAM_ABOVE:
         try:
             return stream(paths, settings)
         except NotStreamableError as error:
             refusal = error.with_traceback(None)
     try:
-        return analyse(_read_all(paths, settings, limits), settings.preparation)
+        return analyse(_read_all(paths, settings, limits), settings.preparation, sheet)
     except TooLargeError as error:
         too_large = error.cause
     try:

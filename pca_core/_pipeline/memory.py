@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pca_core._pipeline.analysis import TableAnalysis
+from pca_core._pipeline.annotating import annotated, sample_sheet
 from pca_core._pipeline.prepared import Extract, Prepared, cells_of
 from pca_core._pipeline.questions import Inquiry, answered
 from pca_core._reading import as_table, in_sheet
@@ -12,14 +13,22 @@ from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns, choose_columns
 from pca_core._roles.profile import Profile
 from pca_core._solver.decomposition import Decomposition
-from pca_core._steps import STEPS
+from pca_core._steps import steps_for
 from pca_core._steps.step import Cells, Given, Step
+from pca_core.limits import Limits
 from pca_core.messages import Note, PCAError, counted, report_progress
 from pca_core.settings import Preparation
 
 
-def analyse(table: Table | Extract | Any, choices: Preparation | None = None) -> TableAnalysis:
-    """Prepares and fits a table: what `read` gives, or a pandas or Polars frame."""
+def analyse(
+    table: Table | Extract | Any, choices: Preparation | None = None, annotations: Any = None
+) -> TableAnalysis:
+    """Prepares and fits a table: what `read` gives, or a pandas or Polars frame.
+
+    `annotations` is sample information to join by name: a frame, a file's path or its bytes.
+    """
+    if annotations is not None:
+        table = annotated(as_table(table), sample_sheet(annotations, Limits()))
     prepared = prepare(table, choices)
     report_progress("Decomposing", 0)
     result, steps = prepared.fit(), prepared.steps
@@ -51,22 +60,26 @@ def prepare(table: Table | Extract | Any, choices: Preparation | None = None) ->
     table, choices = source.table, choices or Preparation()
     profile = Profile.of(table)
     try:
-        columns, notes = choose_columns(table, profile, choices)
+        columns, notes = columns_for(table, profile, choices)
     except PCAError as error:
         sheet = table.guesses and table.guesses.sheet
         raise in_sheet(sheet, error) if sheet else error from None
     cells, steps = measurements(table, columns, profile), list[Step]()
-    inputs = cells.names
-    for kind in STEPS:
+    selected = cells
+    for kind in steps_for(choices):
         step, cells = kind.fit(cells, Given(choices, columns, cells.names))
         refuse_too_few_left(len(cells.rows))
         steps += [step] if step else []
-        inputs = cells.names if kind.selects else inputs
+        selected = cells if kind.selects else selected
     earlier = (
         Note(f"Before it was shared: {step.method()}") for step in source.steps if step.method()
     )
     every = (*earlier, *all_notes(table, notes, steps, choices))
-    return Prepared(table, choices, columns, cells, (*source.steps, *steps), inputs, every)
+    return Prepared(table, choices, columns, cells, (*source.steps, *steps), selected, every)
+
+
+def columns_for(head: Table, profile: Profile, choices: Preparation) -> tuple[Columns, list[Note]]:
+    return choose_columns(head, profile, choices, [kind.recast for kind in steps_for(choices)])
 
 
 def all_notes(

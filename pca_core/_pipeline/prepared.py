@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from pca_core._reading.dates import Dates, dates_of
 from pca_core._reading.names import Name
 from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns
@@ -33,9 +34,13 @@ class Prepared:
     columns: Columns = field(repr=False)
     cells: Cells = field(repr=False)
     steps: tuple[Step, ...] = field(repr=False)
-    inputs: tuple[str, ...] = field(repr=False)
-    """The columns that the selecting steps left."""
+    selected: Cells = field(repr=False)
+    """What the selecting steps left."""
     notes: tuple[Note, ...]
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.selected.names
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -68,13 +73,21 @@ class Prepared:
             .rename(self.table.names[found[0]])
         )
 
+    @cached_property
+    def dates(self) -> Dates | None:
+        """Of the analysed rows, if a label or an annotation tells them."""
+        columns = [*self.columns.with_role("row label"), *self.columns.with_role("annotation")]
+        found = dates_of(self.table.keep_columns(columns)) if columns else None
+        return found and Dates(found.column, found.seconds[self.rows])
+
     def annotation(self, name: str) -> pl.Series:
-        """An annotation of the analysed rows: numbers if it has many distinct ones, else groups."""
+        """An annotation of the analysed rows: numbers if they seldom repeat, else groups."""
         column = self.table.names.index(name)
         numbers = pl.Series(self.table.values[self.rows, column], nan_to_null=True)
         words = self.table.words.filter(pl.col("column") == column, ~pl.col("mark"))
         coded = len(words) > 1 or any(map(Name.of(name).suggests, ("group", "identifier")))
-        if not coded and numbers.n_unique() > 12:
+        levels = numbers.head(1000).drop_nulls().n_unique()
+        if not coded and (levels > 12 or levels > max(4, len(numbers) / 2)):
             return numbers
         return self.table.text(column).gather(self.rows)
 
@@ -83,12 +96,7 @@ class Prepared:
 
         Nothing else of the file is in it: no other row or column, and no stray text.
         """
-        table, width = self.table, len(self.inputs)
-        selecting = [step for step in self.steps if step.selects]
-        cells = cells_of(table, self.columns.features, self.columns.matrix(table))
-        cells = cells.keep_rows(np.isin(cells.rows, self.rows))
-        for step in selecting:
-            cells = step.apply(cells)
+        table, cells, width = self.table, self.selected, len(self.inputs)
         chosen = [table.names.index(name) for name in extras]
         moved = pl.col("column").replace_strict(chosen, range(width, width + len(chosen)))
         words = table.words.filter(pl.col("column").is_in(chosen))
@@ -98,7 +106,7 @@ class Prepared:
         )
         values = np.hstack([cells.values, others.values])
         numbers = cells.numbering[cells.rows]
-        steps = (step.shared(self.inputs) for step in selecting)
+        steps = (step.shared(self.inputs) for step in self.steps if step.selects)
         return Extract(
             Table((*cells.names, *extras), values, others.words, row_numbers=numbers),
             tuple(filter(None, steps)),
@@ -111,4 +119,4 @@ class Prepared:
 
 def cells_of(table: Table, names: tuple[str, ...], values: Floats, complete: bool = False) -> Cells:
     """Some columns of a table, before any step."""
-    return Cells(names, values, table.numbering(), np.arange(table.n_rows), complete)
+    return Cells(names, values, table, np.arange(table.n_rows), complete)

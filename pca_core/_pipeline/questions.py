@@ -7,11 +7,13 @@ from itertools import islice
 import numpy as np
 
 from pca_core._pipeline.doubts import skew_doubts, total_doubts, unit_doubts
+from pca_core._pipeline.fields import field_doubts
 from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns
 from pca_core._roles.doubts import code_doubts, label_doubts, orientation_doubts
 from pca_core._solver.decomposition import Decomposition
 from pca_core._steps.step import Cells, Step
+from pca_core._steps.transforms.menu import Transform
 from pca_core.messages import Add, Answer, Doubt, Note, PCAError, Remove
 from pca_core.settings import Preparation, Settings
 
@@ -46,7 +48,7 @@ class Inquiry:
     choices: Preparation
     columns: Columns
     steps: tuple[Step, ...]
-    cells: Cells | None
+    cells: Cells
     fit: Callable[[Table, Preparation], Decomposition]
 
     def questions(self, result: Decomposition) -> tuple[Question, ...]:
@@ -75,8 +77,8 @@ class Inquiry:
             yield from orientation_doubts(evidence, self.columns)
         yield from unit_doubts(result)
         yield from (doubt for step in self.steps for doubt in step.doubts())
-        if self.cells and not choices["log"]:
-            yield from skew_doubts(self.cells)
+        if len(self.cells.rows) and not any(isinstance(step, Transform) for step in self.steps):
+            yield from field_doubts(self.cells, result) or skew_doubts(self.cells)
         if not choices["keep_codes"]:
             yield from (
                 d for d in code_doubts(evidence, self.columns) if not self._is_given(d.answers[0])
@@ -146,7 +148,7 @@ class Inquiry:
 
     def _sample(self, wanted: tuple[int, ...]) -> Table:
         table = self.table
-        gappy = self.cells is not None and self.cells.filled is not None
+        gappy = self.cells.filled is not None
         width = len(table.names)
         most = max(
             20,
@@ -206,6 +208,11 @@ _SETTLED = {
     "long": "the table is not spread",
     "block": "the right columns are analysed",
     "summaries": "rows that are only named like summaries are data",
+    "counts": "counts are not divided by their totals",
+    "parts": "no log-ratios are taken",
+    "series": "levels are analysed, not changes",
+    "spectra": "the spectra keep their baselines",
+    "beside": "other columns are analysed with the spectra",
     "skew": "no logarithms are taken",
     "units": "the columns keep their units",
     "unlogged": "columns with negative values stay, without logarithms",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pca_core._pipeline.analysis import RowlessAnalysis
 from pca_core._pipeline.memory import (
     all_notes,
+    columns_for,
     fit_table,
     left_out,
     measurements,
@@ -28,14 +29,14 @@ from pca_core._reading.totals import totals_note, without_rows
 from pca_core._reading.totals.ledger import Ledger
 from pca_core._reading.totals.statistics import MOST_ROWS
 from pca_core._reading.understanding import reshaped, with_cells_read
-from pca_core._roles.columns import Columns, choose_columns
+from pca_core._roles.columns import Columns
 from pca_core._roles.profile import Profile
 from pca_core._solver.fit import fit_rows
 from pca_core._solver.moments import Moments
 from pca_core._solver.rows import dask_total
 from pca_core._solver.threads import overlapped, single_threaded_blas
-from pca_core._steps import STEPS
-from pca_core._steps.step import Given, Step
+from pca_core._steps import steps_for
+from pca_core._steps.step import Cells, Given, Step
 from pca_core._types import Floats
 from pca_core.limits import Limits, NotStreamableError, needs_memory, refuse_too_wide_to_stream
 from pca_core.messages import Note, PCAError
@@ -132,9 +133,9 @@ def _fit(
     # the pass that settles them sums the moments as well.
     total, head = partial(over, parts), parts[0].table()
     try:
-        columns = choose_columns(head, Profile.of(head), choices)[0]
+        columns = columns_for(head, Profile.of(head), choices)[0]
     except PCAError:
-        columns = choose_columns(head, total(partial(_profile, head.names)), choices)[0]
+        columns = columns_for(head, total(partial(_profile, head.names)), choices)[0]
     stages: tuple[_Stage, ...] = ()
     while True:
         plan = _guess(head, columns, choices, stages)
@@ -142,7 +143,7 @@ def _fit(
         if not told and (trimmed := _without_totals(parts, survey.ledgers)):
             return _fit(trimmed[0], over, choices, trimmed[1])
         first = replace(survey.found, values=head.values, words=head.words).with_notes(*told)
-        columns, notes = choose_columns(first, survey.profile, choices)
+        columns, notes = columns_for(first, survey.profile, choices)
         if np.array_equal(columns.measured, plan.columns.measured):
             stages, confirmed = _refit(plan, survey, columns)
             if confirmed:
@@ -157,7 +158,13 @@ def _fit(
     )
     inputs = next(stage.given.names for stage in stages if not stage.kind.selects)
     inquiry = Inquiry(
-        replace(first, reread=parts[0].reread), False, choices, columns, steps, None, fit_table
+        replace(first, reread=parts[0].reread),
+        False,
+        choices,
+        columns,
+        steps,
+        _prepared(plan, head),
+        fit_table,
     )
     return RowlessAnalysis(
         result,
@@ -200,14 +207,12 @@ def _guess(
     """The settled stages, and the others as the first part would have them."""
     refuse_too_wide_to_stream(len(columns.measured))
     cells, stages = measurements(head, columns), list(settled)
-    for index, kind in enumerate(STEPS):
+    for index, kind in enumerate(steps_for(choices)):
         if index == len(stages):
-            given = Given(choices, columns, cells.names)
+            given = Given(choices, columns, cells.names, all_rows=False)
             try:
                 step = kind.fitted(kind.survey(cells, given), given)
-            except (
-                NotStreamableError
-            ):  # unless the choices rule it out, all the rows may yet allow it
+            except PCAError:  # unless the choices rule it out, all the rows may yet allow it
                 none = cells.keep_rows(np.zeros(len(cells.rows), bool))
                 step = kind.fitted(kind.survey(none, given), given)
             stages.append(_Stage(kind, given, step))
@@ -219,7 +224,7 @@ def _refit(plan: _Plan, survey: _Survey, columns: Columns) -> tuple[tuple[_Stage
     """The stages by all the rows, up to the first that was guessed wrong; and whether none was."""
     stages = []
     for guess, found in zip(plan.stages, survey.stages, strict=True):
-        given = replace(guess.given, columns=columns)
+        given = replace(guess.given, columns=columns, all_rows=True)
         stages.append(_Stage(guess.kind, given, step := guess.kind.fitted(found, given)))
         if not (step.acts_like(guess.step) if step else guess.step is None):
             return tuple(stages), False
@@ -253,10 +258,14 @@ class _StreamedRows:
 
 
 def _measure_part(measure: Callable[[Floats], Sum], plan: _Plan, part: _Rows) -> Sum:
-    cells = measurements(part.table().in_order_of(plan.columns.names), plan.columns)
+    return measure(_prepared(plan, part.table().in_order_of(plan.columns.names)).values)
+
+
+def _prepared(plan: _Plan, table: Table) -> Cells:
+    cells = measurements(table, plan.columns)
     for stage in plan.stages:
         cells = stage.step.apply(cells) if stage.step else cells
-    return measure(cells.values)
+    return cells
 
 
 def _total(on_cluster: bool, parts: Sequence[_Rows], measure: Callable[[_Rows], Sum]) -> Sum:

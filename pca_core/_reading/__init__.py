@@ -95,13 +95,12 @@ def read(
         return _from_typed(_TYPED_READERS[kind](file.read(), reading, limits), reading, limits)
 
 
-def as_table(data: Any) -> Table:
+def as_table(data: Any, reading: Reading | None = None) -> Table:
     """A Table as it is, or a pandas or Polars frame as the same cells in a file would be read."""
-    return (
-        data
-        if isinstance(data, Table)
-        else _from_typed(frame_cells(data, Reading()), Reading(), Limits())
-    )
+    if isinstance(data, Table):
+        return data
+    reading = reading or Reading()
+    return _from_typed(frame_cells(data, reading), reading, Limits())
 
 
 @contextmanager

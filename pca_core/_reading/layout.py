@@ -201,7 +201,9 @@ def _header_note(header: Row | None, lines_above: int, sample: Sample) -> list[N
         text = "The first row is data, so the columns are named V1, V2, …"
         return [Note(text, "Use it as the header", {"header_row": line})]
     if 2 * header.count(Kind.NUMBER, sample.numeric) > len(sample.numeric):
-        names = listed(header.at(sample.numeric[:3]))
+        names = listed(
+            [cell for cell in header.at(sample.numeric) if kind_of(cell) is Kind.NUMBER][:3]
+        )
         text = f"The numbers on line {header.line} ({names}, …) name the columns."
         return [Note(text, "Read them as data", {"header_row": 0})]
     return []

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,14 @@ Verdict = tuple[Role, str]
 """A role, and the reason for it."""
 
 WORDS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "text": pl.String, "mark": pl.Boolean})
+
+
+class Joined(NamedTuple):
+    """What became of a second table, with information on the samples."""
+
+    names: tuple[str, ...]
+    """The columns that it gave."""
+    words: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +53,7 @@ class Table:
     """How many totals and cut-off rows were left out."""
     samples_in_columns: bool = False
     """Whether the file is of a kind that has them there."""
+    joined: Joined | None = None
     bands: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
     """Lines above the header that describe the columns."""
     reread: Callable[[Reading], "Table"] | None = field(default=None, repr=False)

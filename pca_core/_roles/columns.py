@@ -1,7 +1,7 @@
 """The choice of columns: automatic roles, the user's overrides, and the notes on both."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,12 +11,14 @@ import numpy as np
 from pca_core._reading.table import Role, Table, Verdict
 from pca_core._roles.codes import find_codes
 from pca_core._roles.evidence import HEAD_ROWS, Evidence
+from pca_core._roles.patterns import Names
 from pca_core._roles.profile import Profile
 from pca_core._roles.roles import verdicts
 from pca_core._types import Floats, Ints
 from pca_core.messages import Add, Note, PCAError, Remove, counted, listed
 
 CHOSEN, _NOT_CHOSEN = "your choice", "not among the chosen columns"
+_SUPPLEMENTARY = "supplementary, by your choice"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,39 +63,56 @@ class Columns:
         return table.values[:, chosen]
 
 
+Recast = Callable[[Columns], Mapping[int, Verdict | None]]
+
+
 def choose_columns(
-    head: Table, profile: Profile, choices: Mapping[str, Any]
+    head: Table, profile: Profile, choices: Mapping[str, Any], recasts: Iterable[Recast]
 ) -> tuple[Columns, list[Note]]:
-    """`head` is the table, or its first rows; `profile` describes all of it."""
+    """`head` is the table, or its first rows; `profile` describes all of it.
+
+    Each of these overrides those before it: the automatic roles, `columns`, `supplementary`, the
+    steps' `recasts`, and `roles`.
+    """
     if profile.rows < 2:
         raise PCAError(
             f"PCA needs at least two rows, but the table has {counted(profile.rows, 'row')} of data."
         )
-    names, codes = head.names, find_codes(profile, choices["keep_codes"])
-    position = {name: j for j, name in enumerate(names)}
-    if unknown := [n for n in (*choices["columns"], *dict(choices["roles"])) if n not in position]:
-        raise PCAError(
-            f"There is no column {listed(unknown)}. The columns are {listed(names, 12)}."
-        )
-    wanted: dict[int, Role] = {position[name]: "measurement" for name in choices["columns"]}
-    wanted |= {position[name]: role for name, role in choices["roles"]}
-
+    names, codes = Names(head.names), find_codes(profile, choices["keep_codes"])
     evidence = Evidence(head.head(HEAD_ROWS), profile, codes)
-    others = verdicts(evidence) if len(wanted) < len(names) else {}
-    if choices["columns"]:
-        others = {j: others.get(j, ("left out", _NOT_CHOSEN)) for j in range(len(names))}
+    wanted = {j: role for name, role in choices["roles"] for j in names.matching(name)}
+    # A range or a star picks among the measurements. A name makes its column one.
+    chosen = {j for pattern in choices["columns"] for j in names.matching(pattern)}
+    named = {names.position[name] for name in choices["columns"] if name in names.position}
+    others = verdicts(evidence) if len(named | wanted.keys()) < len(head.names) else {}
+
+    def assign(roles: Mapping[int, Verdict | None]) -> None:
+        for j, verdict in roles.items():
+            if verdict:
+                others[j] = verdict
+            elif profile.numbers[j] == codes.count[j]:
+                raise PCAError(f"“{head.names[j]}” cannot be a measurement: it holds no numbers.")
+            else:
+                others.pop(j, None)
+
+    if chosen:
+        rest = set(range(len(head.names))) - chosen - others.keys()
+        others |= dict.fromkeys(rest, ("left out", _NOT_CHOSEN))
     if "row label" in wanted.values():
         others = {j: ("left out" if r == "row label" else r, why) for j, (r, why) in others.items()}
-    for j, role in wanted.items():
-        if role != "measurement":
-            others[j] = role, CHOSEN
-        elif profile.numbers[j] == codes.count[j]:
-            raise PCAError(f"“{names[j]}” cannot be a measurement: it holds no numbers.")
-        else:
-            others.pop(j, None)
+    assign(dict.fromkeys(named - wanted.keys()))
+    aside = (j for pattern in choices["supplementary"] for j in names.matching(pattern))
+    assign(dict.fromkeys(aside, ("annotation", _SUPPLEMENTARY)))
+    given = {j: None if role == "measurement" else (role, CHOSEN) for j, role in wanted.items()}
+    assign(given)
+    for recast in recasts if len(others) < len(head.names) else ():
+        roles = recast(Columns(head.names, others, evidence))
+        assign(
+            {j: v for j, v in roles.items() if j not in given and (v or not chosen or j in chosen)}
+        )
 
     unseen = frozenset(j for j in head.unnamed if others.get(j) == ("left out", "empty"))
-    columns = Columns(names, others, evidence, unseen)
+    columns = Columns(head.names, others, evidence, unseen)
     if len(columns.measured) == 0:
         raise _nothing_to_analyse(columns)
     return columns, [
@@ -130,6 +149,8 @@ def _role_notes(columns: Columns, profile: Profile, choices: Mapping[str, Any]) 
         if reason == CHOSEN:
             roles = Remove(tuple((name, role) for name in names))
             notes.append(Note(text, "Undo", {"roles": roles}))
+        elif reason == _SUPPLEMENTARY:
+            notes.append(Note(text, "Undo", {"supplementary": ()}))
         elif reason == _NOT_CHOSEN:
             notes.append(Note(text, "Undo", {"columns": ()}))
         elif reason != "constant" and (profile.numbers[members] > profile.words[members]).all():

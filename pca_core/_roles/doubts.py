@@ -18,16 +18,11 @@ def label_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
     for j in columns.measured[table.worth_a_look[columns.measured]].tolist():
         column = table.column(j)
         if len(column.cells) >= 6 and any(hint(column) for hint in _LABEL_HINTS):
-            yield label_doubt(column.title, "a label", "label")
-
-
-def label_doubt(name: str, what: str, kind: str) -> Doubt:
-    answer = Answer(
-        f"It is {what.partition(' of ')[0]}", {"roles": Add(((name, "annotation"),))}, "Without it"
-    )
-    return Doubt(
-        f"{kind}:{name}", f"Is “{shortened(name, 40)}” {what}?", (answer,), "It is a measurement"
-    )
+            answer = Answer(
+                "It is a label", {"roles": Add(((column.title, "annotation"),))}, "Without it"
+            )
+            ask = f"Is “{shortened(column.title, 40)}” a label?"
+            yield Doubt(f"label:{column.title}", ask, (answer,), "It is a measurement")
 
 
 def _named_as_one(column: Column) -> bool:

@@ -169,15 +169,23 @@ def _dates(column: Column) -> Verdict | None:
 
 
 def _calendar(column: Column) -> Verdict | None:
-    """A year's name over years, or a month's or day's over small whole numbers."""
+    """A year's name over years or a panel's waves, or a month's or day's over small whole numbers."""
     if column.whole and column.name.suggests("year") and 1500 <= column.low < column.high <= 2100:
         named_as_amount = (
             re.search(r"\b(per|last|next|this|a)\b", column.name.words) or "/" in column.title
         )
         return None if named_as_amount else ("annotation", "calendar year")
+    if column.whole and column.name.words in ("year", "yr") and _recurs_evenly(column):
+        return "annotation", "calendar year"
     if column.whole and column.name.suggests("calendar") and 0 <= column.low < column.high <= 366:
         return "annotation", "calendar date"
     return None
+
+
+def _recurs_evenly(column: Column) -> bool:
+    """The last pass through the values may be cut short."""
+    repeats = np.unique(column.cells, return_counts=True)[1]
+    return bool(repeats.min() >= max(3, repeats.max() - 1))
 
 
 def _class_code(column: Column) -> Verdict | None:

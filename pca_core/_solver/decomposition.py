@@ -59,8 +59,12 @@ class Decomposition:
         return self.singular_values**2 / (self.n_samples - 1)
 
     @cached_property
+    def total_variance(self) -> float:
+        return float(self.explained_variance.sum())
+
+    @cached_property
     def explained_variance_ratio(self) -> Floats:
-        return self.explained_variance / float(self.explained_variance.sum())
+        return self.explained_variance / self.total_variance
 
     @cached_property
     def cumulative_ratio(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from pca_core._steps.step import Cells, Given, Step
+from pca_core._steps.transforms.menu import along_rows
 from pca_core._types import Floats
 from pca_core.messages import Note, listed
 
@@ -36,11 +37,13 @@ class Constants(Step):
         low, high = _ends(cells.values[:8])
         flat = ~(low < high)
         low[flat], high[flat] = _ends(cells.values[:, flat])
-        return _Ranges(low, high, len(cells.rows) < len(cells.numbering))
+        return _Ranges(low, high, len(cells.rows) < cells.table.n_rows)
 
     @classmethod
     def fitted(cls, survey: _Ranges, given: Given) -> Self | None:
         flat = ~(survey.low < survey.high)
+        if along_rows(given.choices):  # it still counts towards its row
+            flat &= ~(np.abs(survey.low) > 0)
         if (
             not survey.rows_lost or not flat.any() or flat.all()
         ):  # if nothing varies, the fit says so
@@ -48,8 +51,7 @@ class Constants(Step):
         return cls(tuple(given.names[j] for j in np.flatnonzero(flat)))
 
     def apply(self, cells: Cells) -> Cells:
-        lost = set(self.names)
-        return cells.keep_columns(np.array([name not in lost for name in cells.names]))
+        return cells.without_columns(self.names)
 
     def columns_left_out(self) -> dict[str, str]:
         return dict.fromkeys(self.names, _REASON)

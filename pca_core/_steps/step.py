@@ -1,13 +1,13 @@
 """What every step of the preparation is: a frozen record, fitted once, and its options."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from pca_core._reading.table import select_rows
+from pca_core._reading.table import Table, Verdict, select_rows
 from pca_core._roles.columns import Columns
 from pca_core._types import Floats, Ints, Mask
 from pca_core.messages import Doubt, Note, PCAError, listed
@@ -31,6 +31,10 @@ class Option:
     """Other ways to give a value in Python."""
     flags: Mapping[str, str] = field(default_factory=dict)
     """Further flags, each short for a value."""
+    implies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """For each value, what other options start as when it is chosen."""
+    folded: bool = False
+    """Whether its control stands with the choice of columns."""
     always_shown: bool = False
     """Otherwise its control appears once it is set, or a step has used it."""
     item: str = "N"
@@ -74,13 +78,20 @@ class Cells:
     names: tuple[str, ...]
     values: Floats
     """With NaN for each gap."""
-    numbering: Ints
-    """The number of each row that was read."""
+    table: Table
+    """Where they come from."""
     rows: Ints
-    """Which of those are here, by position."""
+    """Which of its rows are here, by position."""
     complete: bool = False
     """True if there is known to be no gap, which saves looking for one."""
     filled: Mask | None = None
+    supplementary: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """Rows of the table that are left out, but still to be shown."""
+
+    @property
+    def numbering(self) -> Ints:
+        """The number of each row of the table."""
+        return self.table.numbering()
 
     def gaps(self) -> Mask:
         return np.zeros((len(self.values), 1), bool) if self.complete else np.isnan(self.values)
@@ -99,10 +110,10 @@ class Cells:
             self, values=select_rows(self.values, keep), rows=self.rows[keep], filled=filled
         )
 
-    def keep_columns(self, keep: Mask) -> "Cells":
-        if keep.all():
-            return self
-        names = tuple(name for name, kept in zip(self.names, keep, strict=True) if kept)
+    def without_columns(self, lost: Iterable[str]) -> "Cells":
+        gone = set(lost)
+        keep = [j for j, name in enumerate(self.names) if name not in gone]
+        names = tuple(self.names[j] for j in keep)
         filled = None if self.filled is None else self.filled[:, keep]
         return replace(self, names=names, values=self.values[:, keep], filled=filled)
 
@@ -115,6 +126,8 @@ class Given:
     columns: Columns
     names: tuple[str, ...]
     """The columns that reach this step."""
+    all_rows: bool = True
+    """False for a first guess, from the start of a stream."""
 
 
 def tally(default: Any = 0) -> Any:
@@ -130,9 +143,19 @@ class Step:
     """Its name in stored analyses, for good."""
     options: ClassVar[tuple[Option, ...]] = ()
     selects: ClassVar[bool] = False
-    """Whether it only takes cells away. A link holds what such steps leave, and repeats the others."""
+    """Whether it takes cells away. A link holds what such steps leave, and repeats the others."""
 
     # Fitting
+
+    @classmethod
+    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
+        """If not, nothing else is asked of it."""
+        return True
+
+    @classmethod
+    def recast(cls, columns: Columns) -> dict[int, Verdict | None]:
+        """Roles that must be other than the automatic ones for it. None is a measurement."""
+        return {}
 
     @classmethod
     def survey(cls, cells: Cells, given: Given) -> Any:
@@ -141,7 +164,7 @@ class Step:
 
     @classmethod
     def fitted(cls, survey: Any, given: Given) -> Self | None:
-        """None if the choices do not ask for it. Raises NotStreamableError if a survey will not do."""
+        """None if it has nothing to do. Raises NotStreamableError if a survey will not do."""
         raise NotImplementedError
 
     @classmethod
@@ -168,7 +191,7 @@ class Step:
         return cells
 
     def apply_to_new(self, cells: Cells) -> Cells:
-        return self.apply(cells)
+        return replace(self.apply(replace(cells, complete=False)), complete=False)
 
     # Telling
 

@@ -4,13 +4,15 @@ from pca_core.interpret._check import Check, check
 from pca_core.interpret._conventions import other_tools
 from pca_core.interpret._derivation import Derivation, derive
 from pca_core.interpret._outliers import Outliers, outliers, row_breakdown
-from pca_core.interpret._projection import Projection, project
+from pca_core.interpret._projection import Projection, project, supplementary_rows
 from pca_core.interpret._samples import (
     associations,
     group_outline,
     sample_contributions,
     sample_cos2,
     scores,
+    supplementary,
+    supplementary_table,
     thin,
 )
 from pca_core.interpret._spectrum import close_pairs, ratio_intervals, rules, variance_table
@@ -20,8 +22,10 @@ from pca_core.interpret._variables import (
     correlations,
     cos2,
     describe,
+    loading_table,
     loadings,
     reconstruction_error,
+    rotation_table,
     varimax,
 )
 
@@ -40,17 +44,22 @@ __all__ = [
     "derive",
     "describe",
     "group_outline",
+    "loading_table",
     "loadings",
     "other_tools",
     "outliers",
     "project",
     "ratio_intervals",
     "reconstruction_error",
+    "rotation_table",
     "row_breakdown",
     "rules",
     "sample_contributions",
     "sample_cos2",
     "scores",
+    "supplementary",
+    "supplementary_rows",
+    "supplementary_table",
     "thin",
     "variance_table",
     "varimax",

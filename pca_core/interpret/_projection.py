@@ -10,6 +10,7 @@ from pca_core._pipeline.analysis import Analysis
 from pca_core._pipeline.prepared import cells_of
 from pca_core._reading import as_table
 from pca_core._reading.table import Table
+from pca_core._types import Ints
 from pca_core.interpret._labels import features
 from pca_core.messages import Note, PCAError, counted, listed
 
@@ -19,6 +20,8 @@ class Projection:
     rows: pd.DataFrame
     """Ready for `Decomposition.transform` and `outliers`."""
     notes: tuple[Note, ...]
+    positions: Ints
+    """Of those rows, in the table."""
 
 
 def project(analysis: Analysis, table: Table | Any) -> Projection:
@@ -40,7 +43,7 @@ def project(analysis: Analysis, table: Table | Any) -> Projection:
 
     notes = []
     if lost := table.n_rows - len(cells.rows):
-        notes.append(Note(f"Left out {counted(lost, 'new row')} with gaps."))
+        notes.append(Note(f"Left out {counted(lost, 'new row')} for want of a value to analyse."))
     if cells.filled is not None and (filled := int(np.count_nonzero(cells.filled))):
         notes.append(
             Note(f"Filled {counted(filled, 'cell')} of the new rows as the fitted ones were.")
@@ -52,4 +55,15 @@ def project(analysis: Analysis, table: Table | Any) -> Projection:
         else table.numbering()
     )
     index = pd.Index(labels[cells.rows], name=label or "Row")
-    return Projection(pd.DataFrame(cells.values, index, features(analysis.result)), tuple(notes))
+    rows = pd.DataFrame(cells.values, index, features(analysis.result))
+    return Projection(rows, tuple(notes), cells.rows)
+
+
+def supplementary_rows(analysis: Analysis) -> Projection | None:
+    """The rows that were left out for their group, prepared as the fitted ones were."""
+    prepared = analysis.with_rows().prepared
+    if len(wanted := prepared.cells.supplementary) == 0:
+        return None
+    every = project(analysis, prepared.table)
+    among = np.isin(every.positions, wanted)
+    return Projection(every.rows[among], (), every.positions[among]) if among.any() else None

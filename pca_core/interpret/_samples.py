@@ -1,21 +1,28 @@
 """The rows on the components, and how groups of them differ."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
+import polars as pl
 
-from pca_core._solver.decomposition import Decomposition, component_names
+from pca_core._components.basis import Basis, basis_of
+from pca_core._components.supplementary import Association, association
+from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import samples
 
 FEWEST_FOR_ELLIPSE = 5
 
 
-def scores(result: Decomposition, k: int | None = None) -> pd.DataFrame:
-    values = result.transform(result.rows(), k)
-    return pd.DataFrame(values, samples(result), component_names(values.shape[1]), copy=False)
+def scores(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
+    basis = basis_of(result)
+    fit, some = basis.result, slice(basis.result.checked_k(k))
+    return pd.DataFrame(basis.scores(fit.rows(), some), samples(fit), basis.names(some), copy=False)
 
 
-def sample_contributions(result: Decomposition, k: int | None = None) -> pd.DataFrame:
+def sample_contributions(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
     """The percentage of each component's variance that each row makes."""
     squares = scores(result, k) ** 2
     return 100 * squares / squares.sum()
@@ -32,29 +39,45 @@ def associations(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.Dat
     Rows are matched by label if both frames have the same distinct labels, and else by position.
     `Chance` is what an unrelated annotation would explain.
     """
+    found = {
+        name: ["η²" if one.correlations is None else "r²", one.chance, *one.shares]
+        for name, one in _associated(score_table, annotations).items()
+    }
+    columns = pd.Index(["Measure", "Chance", *score_table.columns])
+    return pd.DataFrame.from_dict(found, orient="index", columns=columns)
+
+
+def supplementary(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
+    """Each numeric annotation's correlation with the components, and each group's mean scores.
+
+    Rows are matched as in `associations`.
+    """
+    return supplementary_table(_associated(score_table, annotations), list(score_table.columns))
+
+
+def supplementary_table(found: Mapping[Any, Association], components: list[str]) -> pd.DataFrame:
+    rows: list[list[Any]] = []
+    for name, one in found.items():
+        if one.correlations is not None:
+            rows.append([name, "correlation", "", *one.correlations])
+        rows += [
+            [name, "centre", level, *centre]
+            for level, centre in zip(one.groups, one.centres, strict=True)
+        ]
+    columns = pd.Index(["Annotation", "Measure", "Group", *components])
+    return pd.DataFrame(rows, columns=columns).set_index("Annotation")
+
+
+def _associated(score_table: pd.DataFrame, annotations: pd.DataFrame) -> dict[Any, Association]:
     index = score_table.index
     if index.is_unique and len(index) == len(annotations) and index.isin(annotations.index).all():
         annotations = annotations.loc[index]
     found = {}
-    every = score_table.to_numpy()
-    for name, annotation in annotations.items():
-        known = annotation.notna().to_numpy()
-        if known.sum() < 2:
-            continue
-        values = every[known] - every[known].mean(axis=0)
-        if numeric := annotation.dtype.kind in "iuf":
-            x = annotation.to_numpy(dtype=np.float64, na_value=np.nan)[known]
-            x = x - x.mean()
-            explained, freedom = (x @ values) ** 2 / (x @ x or np.inf), 1
-        else:
-            groups = pd.factorize(annotation[known])[0]
-            sums = np.array([np.bincount(groups, column) for column in values.T])
-            explained, freedom = (sums**2 / np.bincount(groups)).sum(axis=1), groups.max()
-        total = np.einsum("ij,ij->j", values, values)
-        shares = explained / np.where(total > 0, total, np.inf)
-        found[name] = ["r²" if numeric else "η²", freedom / (len(values) - 1), *shares]
-    columns = pd.Index(["Measure", "Chance", *score_table.columns])
-    return pd.DataFrame.from_dict(found, orient="index", columns=columns)
+    for name, cells in annotations.items():
+        typed = cells.astype("Float64" if cells.dtype.kind in "iuf" else "string")
+        if one := association(score_table.to_numpy(), pl.from_pandas(typed)):
+            found[name] = one
+    return found
 
 
 def group_outline(points: Floats, level: float = 0.95) -> Floats:

@@ -1,40 +1,76 @@
 """Which columns make each component."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
-from pca_core._solver.decomposition import Decomposition, component_names
+from pca_core._components import rotation
+from pca_core._components.basis import Basis, basis_of
+from pca_core._reading.axis import curve_of
+from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.precision import orient
-from pca_core._types import Floats
+from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import features
 from pca_core.messages import listed
 
 
-def axes(result: Decomposition, k: int | None = None) -> pd.DataFrame:
-    """The unit-length axes, one a column."""
-    k = result.checked_k(k)
-    return pd.DataFrame(result.components[:k].T, features(result), component_names(k))
+def _by_column(
+    result: Decomposition | Basis, k: int | None, measure: Callable[[Basis, slice], Floats]
+) -> pd.DataFrame:
+    basis = basis_of(result)
+    some = slice(basis.result.checked_k(k))
+    return pd.DataFrame(measure(basis, some), features(basis.result), basis.names(some))
 
 
-def loadings(result: Decomposition, k: int | None = None) -> pd.DataFrame:
-    """Axes times the square root of their variance."""
-    return axes(result, k) * np.sqrt(result.explained_variance[:k])
+def axes(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
+    """Each column's weight in the scores. Unless they are rotated, the axes have unit length."""
+    return _by_column(result, k, Basis.weights)
 
 
-def correlations(result: Decomposition, k: int | None = None) -> pd.DataFrame:
+def loadings(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
+    """Axes times the square root of their variance, and then rotated if they are."""
+    return _by_column(result, k, Basis.loadings)
+
+
+def correlations(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
     """Each column's correlation with each component's scores; 0 for a constant column."""
-    spread = np.where(result.varying, np.sqrt(result.column_variance), np.inf)
-    return loadings(result, k).div(spread, axis=0).clip(-1, 1)
+    return _by_column(result, k, Basis.column_correlations)
 
 
-def cos2(result: Decomposition, k: int | None = None) -> pd.DataFrame:
+def cos2(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
     """The share of each column's variance that each component shows."""
     return correlations(result, k) ** 2
 
 
-def contributions(result: Decomposition, k: int | None = None) -> pd.DataFrame:
+def contributions(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
     """The percentage of each component that each column makes."""
-    return 100 * axes(result, k) ** 2
+    squares = (axes if basis_of(result).turn is None else loadings)(result, k) ** 2
+    return 100 * squares / squares.sum()
+
+
+def loading_table(result: Decomposition | Basis, k: int) -> pd.DataFrame:
+    """The loadings, each column under the component that it weighs most in, and its `Communality`.
+
+    That is the share of its variance which the `k` components keep, whatever their rotation.
+    """
+    table = loadings(result, k)
+    sizes = np.abs(table.to_numpy())
+    table["Communality"] = cos2(basis_of(result).result, k).sum(axis=1).to_numpy()
+    return table.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))]
+
+
+def rotation_table(basis: Basis) -> pd.DataFrame:
+    """Each rotated component's variance, and after promax its correlations with the others."""
+    names = basis.names()
+    columns = {
+        "Variance": basis.variance,
+        "Ratio": basis.ratios,
+        "Cumulative ratio": basis.ratios.cumsum(),
+    }
+    if basis.rotation == "promax":
+        columns |= {f"r with {name}": r for name, r in zip(names, basis.correlations, strict=True)}
+    return pd.DataFrame(columns, pd.Index(names, name="Component"))
 
 
 def reconstruction_error(result: Decomposition, k: int) -> pd.DataFrame:
@@ -51,36 +87,38 @@ def reconstruction_error(result: Decomposition, k: int) -> pd.DataFrame:
 
 def varimax(result: Decomposition, k: int) -> pd.DataFrame:
     """The first `k` loadings after a Kaiser-normalised varimax rotation, as R's `varimax` gives."""
-    original: Floats = loadings(result, k).to_numpy()
-    lengths = np.linalg.norm(original, axis=1, keepdims=True)
-    unit = original / np.where(lengths > 0, lengths, 1)
-    rotation, criterion = np.eye(k), 0.0
-    for _ in range(1000):
-        turned = unit @ rotation
-        squares = turned * turned
-        left, values, right = np.linalg.svd(unit.T @ (turned * (squares - squares.mean(axis=0))))
-        rotation, previous, criterion = left @ right, criterion, values.sum()
-        if criterion <= previous * (1 + 1e-5):  # R's stopping rule, so that the digits agree
-            break
-    rotated = original @ rotation
+    original = Basis(result).loadings(slice(result.checked_k(k)))
+    rotated = original @ rotation.varimax(original)
     orient(rotated.T)
     return pd.DataFrame(rotated, features(result), [f"RC{i}" for i in range(1, k + 1)])
 
 
 def describe(weights: pd.DataFrame, most: int = 4) -> pd.Series:
-    """A sentence for each column of loadings, naming the columns that weigh most in it."""
-    sentences = {}
+    """A sentence for each column of loadings, naming the columns or bands that weigh most in it."""
+    names = [str(name) for name in weights.index]
+    places, sentences = curve_of(names), {}
     for component, column in weights.items():
         values = column.to_numpy()
-        order = np.argsort(-np.abs(values), kind="stable")[:most]
-        strong = order[np.abs(values[order]) > 0.5 * np.abs(values).max()]
+        sides = np.sign(values) * (np.abs(values) > 0.5 * np.abs(values).max())
+        if places is None:
+            order = np.argsort(-np.abs(values), kind="stable")[:most]
+            strong = [(sides[j], names[j]) for j in order]
+        else:
+            strong = _bands(names, np.argsort(places), sides, np.abs(values))[:most]
         clauses = [
-            f"{verb} with {listed(weights.index[side])}"
-            for verb, side in (
-                ("rises", strong[values[strong] > 0]),
-                ("falls", strong[values[strong] < 0]),
-            )
-            if len(side)
+            f"{verb} with {listed(found)}"
+            for verb, side in (("rises", 1), ("falls", -1))
+            if (found := [name for sign, name in strong if sign == side])
         ]
         sentences[component] = f"{component} {' and '.join(clauses) or 'has no variance'}."
     return pd.Series(sentences)
+
+
+def _bands(names: list[str], order: Ints, sides: Floats, sizes: Floats) -> list[tuple[float, str]]:
+    """The side and the ends of each stretch of strong loadings, the strongest first."""
+    stretches = np.split(order, np.flatnonzero(np.diff(sides[order])) + 1)
+    strong = sorted((run for run in stretches if sides[run[0]]), key=lambda run: -sizes[run].max())
+    return [
+        (sides[run[0]], " to ".join(dict.fromkeys([names[run[0]], names[run[-1]]])))
+        for run in strong
+    ]

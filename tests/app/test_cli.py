@@ -35,7 +35,10 @@ def test_json_has_the_public_fields(fit):
     assert_allclose(found.pop("explained_variance"), np.multiply(RATIOS, 3))
     assert_allclose(found.pop("singular_values"), np.sqrt(np.multiply(RATIOS, 21)))
     assert "sample_id" in found.pop("notes")[0]
+    assert found.pop("adequacy").keys() == {"kmo", "chi_square", "freedom"}
     assert found == {
+        "annotations": {},
+        "rotation": None,
         "n_rows": 8,
         "n_samples": 8,
         "features": ["length", "mass", "count"],
@@ -107,7 +110,7 @@ def test_the_script_and_every_table_reproduce_the_result(fit, tmp_path, options)
     zipfile.ZipFile(tmp_path / "out" / "reproduce.zip").extractall(tmp_path / "script")
     theirs = runpy.run_path(str(tmp_path / "script" / "reproduce.py"))
     assert_allclose(theirs["variance"]["Variance"], found["explained_variance"])
-    book = pd.read_excel(tmp_path / "out" / "results.xlsx", sheet_name=None, index_col=0)
+    book = pd.read_excel(tmp_path / "out" / "results.xlsx", None, index_col=0, engine="openpyxl")
     for name in ("variance", "axes", "loadings", "scores"):
         for ours in (
             pd.read_csv(tmp_path / "out" / f"{name}.csv", index_col=0),

@@ -197,4 +197,6 @@ def test_what_was_stored_in_any_format_still_opens(name):
         key: tuple(value) if isinstance(value, list) else IDS.get(value, value)
         for key, value in expected["view"].items()
     }
+    if "varimax" in view:
+        view["rotate"] = "varimax" if view.pop("varimax") else "none"
     assert found.view == replace(found.view, **view)

@@ -21,7 +21,7 @@ from pca_app.page.run import Run
 from pca_app.sharing import links
 from pca_app.sharing.archive import pack
 from pca_core import datasets
-from pca_core.settings import Measure, Tab
+from pca_core.settings import Measure, Tab, options
 from tests.helpers import DATA, ROOT, SMALL, csv_bytes, planted, step_of
 
 TABS = get_args(Tab)
@@ -246,6 +246,11 @@ def assert_controls_show_what_is_in_force(app):
         "fill_rank": getattr(
             step_of(page.analysis, "fill"), "rank", choice.settings.get("fill_rank")
         ),
+        "across": page.findings.view.x,
+        "rotate": page.findings.chosen.rotate,
+        "window": getattr(
+            step_of(page.analysis, "derivative"), "window", choice.settings.get("window")
+        ),
         "z": page.findings.view.z or 0,
         "flipped": list(page.findings.view.flipped),
         "example": choice.source.public,
@@ -294,6 +299,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
                 "x": [1],
                 "y": [1],
                 "measure": get_args(Measure),
+                "transform": list(options()["transform"].choices),
                 "scale": ["standard", "pareto", "none"],
             }
             if name_of(widget) in choose:
@@ -324,7 +330,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
             x=rng.randint(1, 9),
             z=rng.choice([None, 3]),
             biplot=True,
-            varimax=True,
+            rotate=rng.choice(["varimax", "promax"]),
             flipped=(2,),
         ),
         lambda: change(app, missing=rng.choice(["auto", "drop", "impute"])),

@@ -151,7 +151,9 @@ def open_tab(page, name):
 
 def select(page, key, option):
     settle(page)  # a change of data replaces the menu
-    page.locator(f"[class*='st-key-{key}--'] input").click()
+    (field := page.locator(f"[class*='st-key-{key}--'] input")).scroll_into_view_if_needed()
+    page.wait_for_timeout(100)  # scrolling closes a menu
+    field.click()
     page.get_by_role("option", name=option).first.click()
     settle(page)
 

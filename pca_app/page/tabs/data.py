@@ -6,6 +6,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
+from pca_app.exports.methods import methods
 from pca_app.page import text
 from pca_app.page.actions import Change
 from pca_app.page.pieces import note_row
@@ -33,6 +34,9 @@ def draw(run: Run) -> None:
             text.show("Further questions", "strong")
             for index, question in enumerate(further):
                 question_row(run, question, f"note-question-{index}")
+        st.space("small")
+        text.show("Methods, for a paper", "strong")
+        text.quiet(methods(run.findings, run.verdict.check))
     prepared = analysis.with_rows().prepared
     with right:
         _roles(run, prepared)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import polars as pl
 import streamlit as st
 
@@ -62,9 +63,10 @@ def draw(run: Run) -> None:
             text.quiet(plot.caption)
 
     def scores() -> bytes:
-        table = result.transform(rows, findings.k).assign(
-            **{n: found.table[n].to_numpy() for n in found.table.columns}
-        )
+        kept = slice(findings.kept)
+        table = pd.DataFrame(
+            findings.basis.scores(rows, kept), rows.index, findings.basis.names(kept)
+        ).assign(**{n: found.table[n].to_numpy() for n in found.table.columns})
         return csv_bytes(pl.from_pandas(table.rename_axis("Row").reset_index()))
 
     st.download_button("New rows' scores (CSV)", scores, "new-scores.csv", on_click="ignore")

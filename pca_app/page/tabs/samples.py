@@ -1,5 +1,7 @@
 """The Samples tab: scores, and the way to the other views of the rows."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -9,9 +11,6 @@ from pca_app.page import controls, text
 from pca_app.page.pieces import chart, component_picker, components
 from pca_app.page.run import Run
 from pca_app.page.tabs import losses, new_rows, outliers
-from pca_core import Prepared, interpret
-
-_ASSOCIATED = 5
 
 
 def draw(run: Run) -> None:
@@ -30,25 +29,34 @@ def draw(run: Run) -> None:
 
 def _scores(run: Run) -> None:
     findings = run.findings
-    view, prepared = findings.view, findings.analysis.with_rows().prepared
+    view = findings.view
+    findings.analysis.with_rows()
     annotations = findings.analysis.annotation_names
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        component_picker(run, "Across", "x")
+        across = components(run) | ({0: "Time"} if findings.analysis.dated_by else {})
+        controls.menu(
+            "Across",
+            "across",
+            0 if view.by_time else view.x,
+            lambda x: run.change(x=x or view.x, by_time=not x),
+            across,
+            width=120,
+        )
         component_picker(run, "Up", "y")
-        if annotations:
+        if annotations and not view.by_time:
             options = {"": "Nothing"} | {name: name for name in annotations}
             controls.menu("Colour by", *run.setting("colour"), options, width=200)
         with st.popover("More"):
             _options(run)
     left, right = st.columns([5, 3], gap="large") if annotations else (st.container(), None)
     with left:
-        drawn = view.x, view.y, view.z, view.flipped, view.colour, view.ellipses, view.biplot
+        drawn = replace(view, k=None, target=None), findings.basis_key
         plot = run.cached(("scores", drawn), lambda: samples.score_plot(findings))
         chart(plot.figure, "scores")
         text.quiet(plot.caption)
     if right:
         with right:
-            _associations(run.cached("associations", lambda: _associate(findings, prepared)))
+            _associations(findings)
 
 
 def _options(run: Run) -> None:
@@ -66,35 +74,17 @@ def _options(run: Run) -> None:
     )
 
 
-def _associate(findings: Findings, prepared: Prepared) -> pd.DataFrame:
-    result = findings.analysis.result
-    names = findings.analysis.annotation_names[: variables.MOST_COLUMNS]
-    annotations = pd.DataFrame({name: prepared.annotation(name).to_pandas() for name in names})
-    return interpret.associations(
-        interpret.scores(result, min(_ASSOCIATED, result.rank)).reset_index(drop=True), annotations
-    )
-
-
-def _associations(table: pd.DataFrame) -> None:
-    if table.empty:
+def _associations(findings: Findings) -> None:
+    if not (found := findings.associations(findings.leading.stop)):
         return
-    shares = table.drop(columns=["Measure", "Chance"])
+    names = findings.basis.names(findings.leading)
+    shares = pd.DataFrame([one.shares for one in found.values()], list(found), names)
     chart(variables.heatmap("What goes with each component", shares, reach=1), "associations")
-    # An annotation with many groups explains much by chance alone.
-    beyond = shares.sub(table["Chance"], axis=0).div(1.0001 - table["Chance"], axis=0)
-    strong = [
-        (component, str(beyond[component].idxmax()))
-        for component in shares.columns
-        if beyond[component].max() > 0.3
-    ]
     with st.container(gap="xxsmall"):
-        for component, name in strong:
-            text.show(
-                f"“{name}” explains {shares[component].loc[name]:.0%} of {component}.", "strong"
-            )
-        if not strong:
-            text.show("No annotation explains much of these components.", "strong")
+        for sentence in findings.explanations or [
+            "No annotation explains much of these components."
+        ]:
+            text.show(sentence, "strong")
     text.quiet(
-        "The share of a component's variance that an annotation explains (η² for groups, r² for "
-        "numbers). A high share for a batch, plate or date is a batch effect."
+        "The share of a component's variance that an annotation explains: η² for groups, r² for numbers."
     )

@@ -2,25 +2,28 @@
 
 import streamlit as st
 
+import pca_core
 from pca_app.figures import variables
 from pca_app.page import controls, text
 from pca_app.page.pieces import chart, component_picker
 from pca_app.page.run import Run
+from pca_app.page.tabs import tables
 from pca_core import interpret
 
-_MOST_ROTATED = 50
+_MOST_CELLS = 500_000
+_ROTATIONS = {"none": "No rotation", "varimax": "Varimax rotation", "promax": "Promax rotation"}
 _MEASURES = {
     "loadings": (
         "Loadings",
         interpret.loadings,
         ".2f",
-        "Axes × √λ: how far a column moves with the component.",
+        "How far a column moves with the component: axes × √λ, before any rotation.",
     ),
     "axes": (
         "Axes",
         interpret.axes,
         ".2f",
-        "The unit-length directions: each column's weight in a score.",
+        "Each column's weight in a score. Before any rotation, these have unit length.",
     ),
     "contributions": (
         "Contributions",
@@ -39,16 +42,12 @@ _MEASURES = {
 
 def draw(run: Run) -> None:
     findings = run.findings
-    result, view = findings.result, findings.view
-    count = min(findings.k, variables.MOST_COMPONENTS)
-    rotated = view.varimax and findings.k <= _MOST_ROTATED
-    loadings = interpret.loadings(result, count)
-    if rotated:
-        loadings = run.cached(
-            ("varimax", findings.k), lambda: interpret.varimax(result, findings.k)
-        )
+    basis, view = findings.basis, findings.view
+    count = min(findings.kept, variables.MOST_COMPONENTS)
     with st.container(gap="xxsmall"):
-        for sentence in interpret.describe(loadings.iloc[:, :5]):
+        for sentence in interpret.describe(
+            interpret.loadings(basis, min(count, findings.leading.stop))
+        ):
             text.show(sentence)
 
     left, right = st.columns(2, gap="large")
@@ -56,31 +55,60 @@ def draw(run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             options = {name: title for name, (title, *_) in _MEASURES.items()}
             controls.menu("Show", *run.setting("measure"), options, label_visibility="collapsed")
-            controls.toggle(
-                "Varimax",
-                *run.setting("varimax"),
-                disabled=findings.k > _MOST_ROTATED,
-                help="Rotates the kept loadings (50 at most) so that each has a few large entries. "
-                "The scree plot and the scores do not change.",
+            name, _, meaning = run.setting("rotate")
+            controls.menu(
+                "Rotation",
+                name,
+                findings.chosen.rotate,
+                meaning,
+                _ROTATIONS,
+                label_visibility="collapsed",
             )
-        name, measure, number_format, about = _MEASURES[view.measure]
-        table = loadings if name == "Loadings" else measure(result, count)
-        if name == "Loadings" and not result.scaled:
-            number_format = ".3g"
-        title = "Varimax loadings" if rotated and name == "Loadings" else name
-        chart(variables.heatmap(title, table, number_format), "heatmap")
-        more = (
-            f" The first {count} kept components are shown; Download has all."
-            if count < findings.k
-            else ""
-        )
-        text.quiet(about + more)
+        if findings.why_unrotated:
+            text.show(f"Not rotated. {findings.why_unrotated}", "strong")
+        title, measure, number_format, about = _MEASURES[view.measure]
+        if view.measure == "loadings":
+            title, number_format = (
+                findings.loadings_title,
+                number_format if findings.result.scaled else ".3g",
+            )
+        chart(variables.by_column(findings, title, measure(basis, count), number_format), "heatmap")
+        text.quiet(about)
     with right:
         with st.container(horizontal=True):
             component_picker(run, "Across", "x", label_visibility="collapsed")
             component_picker(run, "Up", "y", label_visibility="collapsed")
         chart(variables.correlation_circle(findings), "circle")
+        beside = any(
+            one.correlations is not None
+            for one in findings.associations(findings.leading.stop).values()
+        )
         text.quiet(
             "Each column's correlation with the two components. Columns near the ring are well "
             "shown; those that point the same way rise together."
+            + " Those in red italics are supplementary: they had no part in the fit."
+            * beside
         )
+    _tables(run)
+
+
+def _tables(run: Run) -> None:
+    findings = run.findings
+    form = "%.3f" if findings.result.scaled else "%.3g"
+    if findings.view.rotate != "none":
+        text.show("The rotated components", "strong")
+        tables.show(interpret.rotation_table(findings.basis), digits=4)
+    if adequacy := run.cached("adequacy", lambda: [pca_core.adequacy(findings.result)])[0]:
+        text.quiet(adequacy.sentence)
+    fold = st.expander(
+        "Every loading, sorted by component, with communalities",
+        key="every-loading",
+        on_change="rerun",
+    )
+    if fold.open:
+        table = interpret.loading_table(findings.basis, findings.kept)
+        shown = table.head(_MOST_CELLS // len(table.columns))
+        with fold:
+            tables.show(shown, rows=25, form=form)
+            if len(shown) < len(table):
+                text.quiet(f"These are the first {len(shown):,}; Download has all.")

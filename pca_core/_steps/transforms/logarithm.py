@@ -1,60 +1,56 @@
 """The log transform."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from pca_core._roles.profile import are_whole
-from pca_core._steps.step import Cells, Given, Option, Step, tally
+from pca_core._steps.step import Cells, Given, tally
+from pca_core._steps.transforms.menu import Transform, row_by_row
 from pca_core._types import Floats, Mask
-from pca_core.messages import Add, Answer, Doubt, Note, counted, listed
-
-LOG = Option(
-    "log",
-    False,
-    "Take logarithms",
-    "For skewed positive data, such as counts or concentrations.",
-    always_shown=True,
-)
+from pca_core.messages import Add, Answer, Doubt, counted, listed
 
 
 @dataclass(frozen=True)
-class _Floors:
+class Floors:
     least: Floats
     least_positive: Floats
     whole: Mask
 
-    def __add__(self, other: "_Floors") -> "_Floors":
+    @classmethod
+    def of(cls, values: Floats) -> "Floors":
+        least = np.fmin.reduce(values, initial=np.inf)
+        positive, zeros = least.copy(), values[:, least == 0]
+        positive[least == 0] = np.where(zeros > 0, zeros, np.inf).min(axis=0, initial=np.inf)
+        whole = are_whole(values[:32])
+        whole[whole] = are_whole(values if whole.all() else values[:, whole])
+        return cls(least, positive, whole)
+
+    def __add__(self, other: "Floors") -> "Floors":
         positive = np.fmin(self.least_positive, other.least_positive)
-        return _Floors(np.fmin(self.least, other.least), positive, self.whole & other.whole)
+        return Floors(np.fmin(self.least, other.least), positive, self.whole & other.whole)
 
 
 @dataclass(frozen=True, eq=False)
-class Logarithm(Step):
+class Logarithm(Transform):
     id = "log"
-    options = (LOG,)
 
     shift: Floats
     """What is added to each column first; NaN for a column that is left as it is."""
     negative: tuple[str, ...] = tally(())
 
     @classmethod
-    def survey(cls, cells: Cells, given: Given) -> _Floors | int:
-        if not given.choices["log"]:
-            return 0
-        values = cells.values
-        least = np.fmin.reduce(values, initial=np.inf)
-        positive, zeros = least.copy(), values[:, least == 0]
-        positive[least == 0] = np.min(zeros, axis=0, where=zeros > 0, initial=np.inf)
-        whole = are_whole(values[:32])
-        whole[whole] = are_whole(values[:, whole])
-        return _Floors(least, positive, whole)
+    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
+        return bool(choices["transform"] == cls.id)
 
     @classmethod
-    def fitted(cls, survey: _Floors, given: Given) -> Self | None:
-        if not given.choices["log"]:
-            return None
+    def survey(cls, cells: Cells, given: Given) -> Floors:
+        return Floors.of(cells.values)
+
+    @classmethod
+    def fitted(cls, survey: Floors, given: Given) -> Self:
         shift, zeros = np.where(survey.least < 0, np.nan, 0.0), survey.least == 0
         if zeros.any() and survey.whole[zeros].all():
             shift[survey.whole] += (
@@ -66,12 +62,13 @@ class Logarithm(Step):
 
     def apply(self, cells: Cells) -> Cells:
         """Base-2 logarithms. A value that has none becomes a gap."""
-        shifted = cells.values + self.shift
-        logged = np.log2(shifted, out=np.full_like(shifted, np.nan), where=shifted > 0)
-        return replace(cells, values=np.where(np.isnan(self.shift), cells.values, logged))
+        unchanged = np.isnan(self.shift)
 
-    def apply_to_new(self, cells: Cells) -> Cells:
-        return replace(self.apply(cells), complete=False)
+        def work(rows: Floats, out: Floats) -> None:
+            np.log2(np.add(rows, self.shift, out=out), out=out)
+            out[:, unchanged] = rows[:, unchanged]
+
+        return row_by_row(cells, work)
 
     def adjective(self) -> str:
         return "" if np.isnan(self.shift).all() else "log-transformed"
@@ -87,9 +84,6 @@ class Logarithm(Step):
         if self.negative:
             text += f" Columns with negative values were left as they are: {listed(self.negative)}."
         return text
-
-    def notes(self) -> list[Note]:
-        return [Note(self.method(), "Undo", {"log": False})]
 
     def doubts(self) -> list[Doubt]:
         roles = Add(tuple((name, "left out") for name in self.negative))

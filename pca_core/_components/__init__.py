@@ -1,0 +1,1 @@
+"""The components as they are read, in NumPy alone: the command would else wait for pandas."""

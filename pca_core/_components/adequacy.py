@@ -1,0 +1,50 @@
+"""Whether the correlations are worth reducing, by the two figures that survey research reports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_core._solver.decomposition import Decomposition
+
+# They are for questionnaires and test batteries, and take the cube of the number of columns.
+_MOST_COLUMNS = 500
+
+
+@dataclass(frozen=True)
+class Adequacy:
+    kmo: float
+    """Kaiser and Rice (1974)."""
+    chi_square: float
+    """Bartlett's (1950) test that no two columns are correlated."""
+    freedom: int
+
+    @property
+    def p_value(self) -> float:
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.freedom, self.chi_square))
+
+    @property
+    def sentence(self) -> str:
+        p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        return (
+            f"The Kaiser–Meyer–Olkin measure was {self.kmo:.3f}, and Bartlett's test of sphericity "
+            f"gave χ²({self.freedom:,}) = {self.chi_square:,.1f}, {p}."
+        )
+
+
+def adequacy(result: Decomposition) -> Adequacy | None:
+    """KMO and Bartlett's test. None unless the fit is of a correlation matrix that has an inverse."""
+    n, p, variance = result.n_samples, result.n_features, result.explained_variance
+    if not (
+        result.scaled and 3 <= p <= _MOST_COLUMNS and result.rank == p and variance[-1] > 1e-10
+    ):
+        return None
+    axes, apart = result.components, ~np.eye(p, dtype=bool)
+    inverse = axes.T / variance @ axes
+    plain = ((axes.T * variance @ axes)[apart] ** 2).sum()
+    partial = (inverse**2 / np.outer(np.diag(inverse), np.diag(inverse)))[apart].sum()
+    if not plain + partial > 1e-20:  # as in a designed experiment
+        return None
+    chi_square = -(n - 1 - (2 * p + 5) / 6) * np.log(variance).sum()
+    return Adequacy(float(plain / (plain + partial)), float(chi_square), p * (p - 1) // 2)
