@@ -53,7 +53,8 @@ def contents(analysis: Analysis, extras: Sequence[str]) -> str:
     """What `pack_findings` gives away."""
     result, columns = analysis.result, counted(len(analysis.inputs), "analysed column")
     if not isinstance(analysis, TableAnalysis):
-        return f"the names, means, spreads and axes of the {columns}, and no row"
+        learnt = "what their preparation learnt (such as a least value)"
+        return f"the names, means, spreads and axes of the {columns}, {learnt}, and no row"
     others = f"and {listed(extras, len(extras))}" if extras else "and no label or annotation"
     return f"the names and every value of the {columns} for {counted(result.n_samples, 'row')}, {others}"
 

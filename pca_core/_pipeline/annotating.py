@@ -1,7 +1,9 @@
 """Sample information from a second table, joined by name."""
 
+import re
 from dataclasses import dataclass, replace
 from os import PathLike
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -36,10 +38,13 @@ def sample_sheet(source: bytes | str | PathLike[str] | Table | Any, limits: Limi
 
 @dataclass(frozen=True, order=True)
 class _Match:
+    """The fields are in the order of their weight. Two row counters match whatever the rows are."""
+
+    most: bool
     in_words: bool
-    """Most names are found, and are no numbers: two row counters match whatever the rows are."""
-    found: int
     same_title: bool
+    uncounted: int
+    found: int
     ours: int
     theirs: int
 
@@ -54,7 +59,9 @@ def annotated(table: Table, sheet: Table) -> Table:
     best = max(matches, default=None)
     titles = pl.Series(table.names)
     across = max((_found(titles, names) for names in keys.values()), default=0)
-    if 2 * across > len(titles) and across > (best.found if best and best.in_words else 0):
+    if 2 * across > len(titles) and across > (
+        best.found if best and best.most and best.in_words else 0
+    ):
         reason = "The sample information names them."
         note = Note(
             "The sample information is not joined, because it names the columns, not the rows."
@@ -97,10 +104,17 @@ def _naming_columns(head: Table, sheet: Table) -> list[int]:
 
 
 def _match(head: Table, ours: int, sheet: Table, theirs: int, names: pl.Series) -> _Match:
-    own = head.text(ours)
+    own, numbers = head.text(ours), (head.values[:, ours], sheet.values[:HEAD_ROWS, theirs])
     found = _found(own, names)
-    in_words = bool(np.isnan(head.values[:, ours]).any()) and 2 * found > own.n_unique()
-    return _Match(in_words, found, head.names[ours] == sheet.names[theirs], ours, theirs)
+    return _Match(
+        2 * found > min(own.n_unique(), len(names)),
+        bool(found and np.isnan(numbers[0]).any()),
+        bool(found and head.names[ours] == sheet.names[theirs] and ours not in head.unnamed),
+        sum(bool(found and (np.diff(column) != 1).any()) for column in numbers),
+        found,
+        ours,
+        theirs,
+    )
 
 
 def _found(own: pl.Series, names: pl.Series) -> int:
@@ -114,8 +128,14 @@ def _found(own: pl.Series, names: pl.Series) -> int:
 
 def _loosely(names: pl.Series) -> pl.Series:
     """Without what programs do to a name: R's X and dots, an aligner's path, a number's zeros."""
-    bare = names.str.to_lowercase().str.replace(r"^(?:.*/)?([^./]+).*\.[bs]am$", "$1")
-    return bare.str.replace_all(r"[\W_]+", "_").str.replace(r"^x?0*(\d)", "$1")
+    if paths := names.filter(names.str.contains(r"(?i)\.[bs]am$")).to_list():
+        folder = "".join(commonprefix(paths).rpartition("/")[:2])
+        ending = re.search(
+            r"([./_]|Aligned).*|$", commonprefix([path[::-1] for path in paths])[::-1]
+        )
+        names = names.str.strip_prefix(folder).str.strip_suffix(ending[0] if ending else "")
+    bare = names.str.to_lowercase().str.replace_all(r"[^\w+]+", "_")
+    return bare.str.replace(r"^x?0*(\d)", "$1")
 
 
 def _lines(own: pl.Series, names: pl.Series) -> pl.Series:
@@ -130,7 +150,8 @@ def _joined(table: Table, ours: int, sheet: Table, theirs: int) -> Table:
     lines = _lines(own, names)
     if lines.has_nulls():
         loose = _loosely(names)
-        lines = lines.fill_null(_lines(_loosely(own), loose.set(loose.is_duplicated(), None)))
+        loose = loose.set(loose.is_duplicated() | names.is_in(own.implode()).fill_null(False), None)
+        lines = lines.fill_null(_lines(_loosely(own), loose))
     rest = sheet.keep_columns([j for j in range(len(sheet.names)) if j != theirs])
     width, known = len(table.names), lines.is_not_null().to_numpy()
     values = np.empty((table.n_rows, width + len(rest.names)), order="F")

@@ -8,7 +8,7 @@ from pca_core._reading.axis import axis_of
 from pca_core._reading.dates import dates_of
 from pca_core._solver.decomposition import Decomposition
 from pca_core._steps.step import Cells
-from pca_core._steps.transforms.menu import recipe
+from pca_core._steps.transforms.menu import recipe, total_among
 from pca_core._types import Floats
 from pca_core.messages import Add, Answer, Doubt, listed
 
@@ -62,6 +62,8 @@ def _counts(sample: Floats, first: Floats) -> Iterator[Doubt]:
 
 def _compositions(sample: Floats) -> Iterator[Doubt]:
     """Rows with one sum, but for rounding. Ranks only reorder one set of values, and dummies have two."""
+    if (total := total_among(sample)) is not None:
+        sample = np.delete(sample, total, axis=1)
     totals = sample.sum(axis=1)
     whole = np.median(totals)
     miss = np.quantile(np.abs(totals - whole), 0.9)
@@ -112,7 +114,11 @@ def _spectra(names: tuple[str, ...], sample: Floats, first: Floats) -> Iterator[
     if places is None or (on_axis := ~np.isnan(places)).sum() < _FEWEST_WAVELENGTHS:
         return
     known = places[on_axis]
-    if known.min() >= 1800 and known.max() <= 2100 and (known == np.rint(known)).all():
+    if (
+        known.min() >= 1800
+        and known.max() <= 2100
+        and np.median(np.abs(np.diff(known))) in (1, 5, 10)
+    ):
         return
     if (r2 := _follows(first, sample[:, on_axis].mean(axis=1))) >= 0.8:
         answers = (

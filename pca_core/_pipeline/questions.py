@@ -13,7 +13,7 @@ from pca_core._roles.columns import Columns
 from pca_core._roles.doubts import code_doubts, label_doubts, orientation_doubts
 from pca_core._solver.decomposition import Decomposition
 from pca_core._steps.step import Cells, Step
-from pca_core._steps.transforms.menu import Transform
+from pca_core._steps.transforms.menu import Transform, along_rows
 from pca_core.messages import Add, Answer, Doubt, Note, PCAError, Remove
 from pca_core.settings import Preparation, Settings
 
@@ -73,17 +73,21 @@ class Inquiry:
             return (doubt for doubt in doubts if doubt.id.partition(":")[2] not in chosen)
 
         yield from (d for d in table.doubts if not any(map(self._is_given, d.answers)))
-        if table.reread:
-            yield from orientation_doubts(evidence, self.columns)
+        turning = list(orientation_doubts(evidence, self.columns)) if table.reread else []
+        yield from turning
         yield from unit_doubts(result)
         yield from (doubt for step in self.steps for doubt in step.doubts())
+        of_field: list[Doubt] = []
         if len(self.cells.rows) and not any(isinstance(step, Transform) for step in self.steps):
-            yield from field_doubts(self.cells, result) or skew_doubts(self.cells)
+            if not turning or "transpose" in choices["settled"]:  # the field depends on that answer
+                of_field = field_doubts(self.cells, result)
+            yield from of_field or skew_doubts(self.cells)
         if not choices["keep_codes"]:
             yield from (
                 d for d in code_doubts(evidence, self.columns) if not self._is_given(d.answers[0])
             )
-        yield from open_columns(total_doubts(result))
+        if not (of_field or along_rows(choices)):  # there, the others determine every column
+            yield from open_columns(total_doubts(result))
         yield from open_columns(label_doubts(evidence, self.columns))
 
     def _is_given(self, answer: Answer) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pca_core._types import Floats
 
-_NUMBERED = re.compile(r"(\D*?)((?:^-)?\d+(?:[.,]\d+)?)(.*)")
+_NUMBERED = re.compile(r"(\D*?)((?:^-)?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?)(.*)")
 # Fewer columns are better read one by one than as a curve.
 _FEWEST = 8
 # Larger numbers are accessions, such as GSM1275862.
@@ -39,7 +39,8 @@ def axis_of(names: Sequence[str]) -> Floats | None:
     steps = np.diff(known)
     if len(known) < _FEWEST or known[-1] >= _LARGEST or not steps.all():
         return None
-    counting = known[0] < 100 and np.median(steps) == 1
+    # Q101 to Q125 are items, and X400 to X700 nanometres.
+    counting = np.median(steps) == 1 and (known[0] < 100 or len(known) < 60)
     even = np.mean(steps < 2.5 * np.median(steps)) > 0.9
     return places if not middle[1] or (even and not counting) else None
 

@@ -13,8 +13,12 @@ from pca_core._types import Floats
 # After every run of separators has become one dash. Where two fit, the dates' order decides.
 _FORMATS = (
     "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%m-%d-%y", "%d-%m-%y", "%d-%B-%Y", "%B-%d-%Y", "%d-%B-%y",
+    "%y-%m-%d",
 )  # fmt: skip
 _CLOCK = r"(\d{1,2}):(\d{2})(?::(\d{2}(?:\.\d+)?))? ?([AaPp][Mm])?"
+_PERIOD = r"|^\d{4}[- ]?[QM]\d|^Q\d[- ]\d{4}$|^\d\d?[-/.]\d{4}$"
+# Two digits are a year from 1935 to 2034.
+_LAST_SHORT_YEAR = 2034
 _DAY, _EDGE, _JUDGED = 86_400, 12, 400
 
 
@@ -32,13 +36,34 @@ def dates_of(table: Table) -> Dates | None:
     worded = set(head.words["column"])
     texts = [j for j in edges if j in worded]
     for j in texts:
-        if _mostly(head.text(j), DATE + r"|^\d{4} ?[QM]\d") and (
+        if _mostly(head.text(j), DATE + _PERIOD) and (
             (seconds := _written(table.text(j))) is not None
         ):
             clocks = [other for other in texts if _mostly(head.text(other), f"^{_CLOCK}$")]
             clock = _time_of_day(table.text(clocks[0] if clocks else j))
-            return Dates(table.names[j], seconds + clock)
-    return next(_counted(table, [j for j in edges if j not in worded]), None)
+            return Dates(table.names[j], seconds + clock + _finer(table, edges, "hour"))
+    found = next(_counted(table, [j for j in edges if j not in worded], edges), None)
+    return found and Dates(found.column, found.seconds + _finer(table, edges, "hour"))
+
+
+def _part(table: Table, columns: list[int], name: str) -> Floats | None:
+    """The column of this name as numbers, also where it holds Mar or Q1."""
+    j = next((j for j in columns if Name.of(table.names[j]).words == name), None)
+    if j is None or not np.isnan(table.values[:, j]).all():
+        return None if j is None else table.values[:, j]
+    text = table.text(j)
+    month = ("2000-1-" + text).str.to_date("%Y-%d-%B", strict=False).dt.month()
+    return month.cast(pl.Float64).fill_null(text.str.extract(r"(\d+)").cast(pl.Float64)).to_numpy()
+
+
+def _finer(table: Table, columns: list[int], name: str) -> Floats | int:
+    """Seconds, from a column of hours or weeks."""
+    part = _part(table, columns, name)
+    return (
+        0
+        if part is None
+        else np.nan_to_num(part * 3600 if name == "hour" else (part - 1) * 7 * _DAY)
+    )
 
 
 def _mostly(cells: pl.Series, pattern: str) -> bool:
@@ -53,7 +78,7 @@ def _written(text: pl.Series) -> Floats | None:
 
     def misfit(form: str) -> tuple[int, float]:
         """Cells that are no such date; then the usual step, which is a day and not a month."""
-        dates = some.str.to_date(form, strict=False)
+        dates = _parsed(some, form)
         years = dates.dt.year().to_numpy()
         steps = np.diff(dates.cast(pl.Float64).to_numpy())
         return int((~(years > 1000)).sum()), float(
@@ -63,8 +88,17 @@ def _written(text: pl.Series) -> Floats | None:
     form = min(_FORMATS, key=misfit)
     if 2 * misfit(form)[0] >= len(some):
         return None
-    found = plain.str.to_date(form, strict=False).cast(pl.Float64)
+    found = _parsed(plain, form).cast(pl.Float64)
     return np.asarray(days.replace_strict(distinct, found, default=None).to_numpy() * _DAY)
+
+
+def _parsed(days: pl.Series, form: str) -> pl.Series:
+    dates = days.str.to_date(form, strict=False)
+    if "%y" not in form:
+        return dates
+    return dates.dt.offset_by("-100y").zip_with(
+        (dates.dt.year() > _LAST_SHORT_YEAR).fill_null(False), dates
+    )
 
 
 def _dashed(days: pl.Series) -> pl.Series:
@@ -72,6 +106,7 @@ def _dashed(days: pl.Series) -> pl.Series:
     days = days.str.strip_chars().str.replace_all(r"[-/., ]+", "-")
     if days.head(_JUDGED).str.contains(r"-.+-").all():
         return days
+    days = days.str.replace(r"^([Qq]\d|\d\d?)-(\d{4})$", "$2-$1")
     for quarter in range(4):
         days = days.str.replace(rf"-?[Qq]{quarter + 1}$", f"-{3 * quarter + 1}")
     days = days.str.replace(r"^(\d{4})[-M](\d\d?)$", "$1-$2-1")
@@ -90,10 +125,9 @@ def _time_of_day(text: pl.Series) -> Floats | float:
     return np.asarray(3600 * hours + 60 * minutes + seconds)
 
 
-def _counted(table: Table, columns: list[int]) -> Iterator[Dates]:
+def _counted(table: Table, columns: list[int], edges: list[int]) -> Iterator[Dates]:
     """Dates as numbers: 20200131, 202001, seconds since 1970, a spreadsheet's days, or years."""
     names = {j: Name.of(table.names[j]) for j in columns}
-    parts = {name.words: table.values[:, j] for j, name in names.items()}
     for j, name in names.items():
         if not (name.suggests("date") or name.suggests("year")):
             continue
@@ -104,8 +138,14 @@ def _counted(table: Table, columns: list[int]) -> Iterator[Dates]:
         elif 180_001 <= low < high <= 210_012:
             yield Dates(title, _calendar(values // 100, values % 100))
         elif 1500 <= low <= high <= 2100 and "per" not in name.words.split():
-            month = parts.get("month", 3 * parts.get("quarter", np.ones(1)) - 2)
-            yield Dates(title, _calendar(values, month, parts.get("day", 1)))
+            quarter, month, day = (
+                _part(table, edges, part) for part in ("quarter", "month", "day")
+            )
+            weeks = _finer(table, edges, "week") if month is None else 0
+            if month is None:
+                month = np.ones(1) if quarter is None or np.any(weeks) else 3 * quarter - 2
+            start = _calendar(values // 1, month, 1 if day is None else day)
+            yield Dates(title, start + weeks + values % 1 * 365 * _DAY)
         elif 9_999 < low < high < 100_000 and "dat" in name.words:
             yield Dates(title, (values - 25_569) * _DAY)
         elif units := [u for u in (1, 1e3, 1e6, 1e9) if 3e8 * u < low < high < 4e9 * u]:

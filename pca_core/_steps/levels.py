@@ -62,7 +62,8 @@ class Levels(Step):
 
     def notes(self) -> list[Note]:
         quoted = f": {listed(self.levels)}."
-        text = f"Left out by you, and drawn as supplementary points, {counted(self.count, 'row')}{quoted}"
+        rows = counted(self.count, "row")
+        text = f"Left out by you, and drawn as supplementary points unless they have gaps, {rows}{quoted}"
         return [Note(text, "Put back", {"dropped_levels": ()}, quoted)]
 
     def shared(self, names: tuple[str, ...]) -> Self:

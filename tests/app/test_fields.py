@@ -73,7 +73,12 @@ def tables(rng):
             rng.permuted(np.tile(np.arange(1, 7), (80, 1)), axis=1), columns=list("abcdef")
         ),
     )
-    yield None, pd.DataFrame((3.5 + planted(rng, 200, 25, [30])).round().clip(1, 6)).add_prefix("Q")
+    yield (
+        None,
+        pd.DataFrame((3.5 + planted(rng, 200, 25, [30])).round().clip(1, 6)).rename(
+            columns=lambda j: f"Q{101 + j}"
+        ),
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

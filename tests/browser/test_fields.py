@@ -11,7 +11,7 @@ from tests.browser.driving import click, open_tab, opened, select, settle, trace
 
 def test_counts_with_sample_information_take_three_clicks(browser, server, tmp_path):
     rng, treated = np.random.default_rng(0), np.arange(8) % 2
-    means = np.exp(rng.normal(3, 2, (1200, 1)) + (np.arange(1200) < 60)[:, None] * 3 * treated)
+    means = np.exp(rng.normal(3, 2, (1200, 1)) + rng.normal(0, 0.5, (1200, 1)) * treated)
     names = [f"SRR{i}" for i in range(100, 108)]
     counts = pd.DataFrame(rng.poisson(means * rng.uniform(0.3, 3, 8)), columns=names)
     counts.rename("g{}".format).to_csv(path := tmp_path / "counts.csv", index_label="gene")

@@ -33,6 +33,8 @@ def joined(frame, other):
         (NAMES, NAMES),
         ([name.replace("-", ".") for name in NAMES], [name.lower() for name in NAMES]),
         ([f"aligned/{name}.sorted.bam" for name in NAMES], NAMES),
+        ([f"star/{name}/Aligned.sortedByCoord.out.bam" for name in NAMES], NAMES),
+        ([f"WT.{i}.bam" for i in range(12)], [f"WT.{i}" for i in range(12)]),
         ([f"X{i}a" for i in range(12)], [f"{i}a" for i in range(12)]),
         (list(range(101, 113)), list(range(101, 113))),
     ],
@@ -44,10 +46,16 @@ def test_the_key_is_found_by_its_values_and_the_order_does_not_matter(ours, thei
     assert_allclose(found.prepared.annotation("rin"), np.arange(12) / 4 + 6)
 
 
-def test_two_row_counters_do_not_outweigh_names():
-    frame = table()
+def test_a_name_does_not_take_the_line_of_one_that_differs_in_its_sign():
+    names = [f"m{i // 2}_CD4{'+-'[i % 2]}" for i in range(12)]
+    assert joined(table(names), sheet(names).drop(11)).prepared.annotation("dex")[-1] is None
+
+
+@pytest.mark.parametrize("names", [NAMES, list(range(100, 160, 5))])
+def test_two_row_counters_do_not_outweigh_names(names):
+    frame = table(names)
     frame.insert(0, "", range(1, 13))
-    other = sheet().query("library != 'S-3'")
+    other = sheet(names).drop(3).assign(**{"": range(1, 12)})
     assert joined(frame, other).prepared.annotation("dex").to_list()[4:] == GROUPS[4:]
 
 

@@ -53,6 +53,21 @@ def test_a_total_at_the_edge_is_no_part():
     )
 
 
+def test_a_sum_of_the_parts_is_no_part_and_no_part_is_taken_for_a_total():
+    frame = positive(columns=6, names=list("abcdef"))
+    found = pca_core.analyse(
+        frame.assign(Total=frame.sum(axis=1).round(3)), Preparation(transform="clr")
+    )
+    assert (found.features, found.questions) == (list("abcdef"), [])
+
+
+def test_a_derivative_stops_at_one_column_left_out_under_any_spelling_of_the_axis():
+    frame = positive(names=[f"{980 + 2 * j:e}" for j in range(30)])
+    found = matrix(frame, transform="first-derivative", roles=[(frame.columns[14], "left out")])
+    bands = frame.iloc[:, :14], frame.iloc[:, 15:]
+    assert_allclose(found, np.hstack([savgol_filter(b, 11, 2, deriv=1) for b in bands]), atol=1e-12)
+
+
 def test_a_transform_starts_with_its_scaling_unless_one_is_given():
     assert Preparation(transform="snv").scale == "none"
     assert Preparation(transform="snv", scale=True).scale == "standard"
@@ -162,6 +177,15 @@ QUARTERS, HOURS = (pd.date_range("1999-10-01", periods=40, freq=step) for step i
         {"Date": HOURS.strftime("%d/%m/%Y"), "Time": HOURS.strftime("%H:%M")},
         {"timestamp": HOURS.as_unit("s").astype(int)},
         {"Year": np.arange(1980, 2020)},
+        {"Year": 2000 + np.arange(40) / 52},
+        {"Date": pd.date_range("1967-06-01", periods=40, freq="MS").strftime("%b-%y")},
+        {"Date": DAYS.strftime("%y-%m-%d")},
+        {"Date": MONTHS.strftime("%m/%Y")},
+        {"Date": [f"Q{day.quarter} {day.year}" for day in QUARTERS]},
+        {"Year": MONTHS.year, "Month": MONTHS.strftime("%b")},
+        {"Year": QUARTERS.year, "Quarter": [f"Q{day.quarter}" for day in QUARTERS]},
+        {"Year": [2001] * 20 + [2002] * 20, "Week": [*range(33, 53), *range(1, 21)]},
+        {"Date": HOURS.strftime("%Y-%m-%d"), "Hour": HOURS.hour},
         {"year": MONTHS.year, "month": MONTHS.month},
     ],
     ids=lambda dates: " ".join(str(column[1]) for column in dates.values()),

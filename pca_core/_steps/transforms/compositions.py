@@ -15,7 +15,7 @@ from pca_core._steps.step import Cells, Given, Step, tally
 from pca_core._steps.transforms.logarithm import Floors
 from pca_core._steps.transforms.menu import (
     Transform,
-    inner_constants,
+    parts_alone,
     refuse_negative,
     row_by_row,
     unsuited,
@@ -39,7 +39,7 @@ class LogParts(Transform):
 
     @classmethod
     def recast(cls, columns: Columns) -> dict[int, Verdict | None]:
-        return inner_constants(columns)
+        return parts_alone(columns)
 
     @classmethod
     def survey(cls, cells: Cells, given: Given) -> Floors:
@@ -51,15 +51,16 @@ class LogParts(Transform):
         if len(given.names) < 2:
             raise unsuited(given, "a ratio needs two columns.")
         counts, zeros = bool(survey.whole.all()), survey.least == 0
-        # A zero in a new row, where the fitted ones had none, becomes a gap.
-        least = 1 if counts else np.nan_to_num(survey.least_positive, posinf=1)
-        return cls(np.where(zeros | counts, least / 2, 0), counts, int(zeros.sum()))
+        for_zero = (
+            np.full(len(zeros), 0.5)
+            if counts
+            else np.nan_to_num(survey.least_positive, posinf=1) / 2
+        )
+        return cls(for_zero, counts, int(zeros.sum()))
 
     def apply(self, cells: Cells) -> Cells:
         def work(rows: Floats, out: Floats) -> None:
-            np.log(
-                np.where(rows == 0, self.for_zero, rows) if self.for_zero.any() else rows, out=out
-            )
+            np.log(np.where(rows == 0, self.for_zero, rows), out=out)
 
         return row_by_row(cells, work)
 

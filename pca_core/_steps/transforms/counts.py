@@ -11,7 +11,7 @@ from pca_core._roles.columns import Columns
 from pca_core._steps.step import Cells, Given
 from pca_core._steps.transforms.menu import (
     Transform,
-    inner_constants,
+    parts_alone,
     refuse_negative,
     row_by_row,
     unsuited,
@@ -39,7 +39,7 @@ class CountsPerMillion(Transform):
 
     @classmethod
     def recast(cls, columns: Columns) -> dict[int, Verdict | None]:
-        return inner_constants(columns)
+        return parts_alone(columns)
 
     @classmethod
     def survey(cls, cells: Cells, given: Given) -> _Survey:

@@ -74,6 +74,22 @@ def inner_constants(columns: Columns) -> dict[int, Verdict | None]:
     }
 
 
+def total_among(values: Floats) -> int | None:
+    """The column that is the sum of the others, but for rounding, if one is."""
+    values = np.nan_to_num(values[:200])
+    sums, largest = values.sum(axis=1), int(values.sum(axis=0).argmax())
+    fits = np.abs(2 * values[:, largest] - sums) <= 0.01 * sums
+    return largest if values.shape[1] > 2 and fits.mean() >= 0.9 else None
+
+
+def parts_alone(columns: Columns) -> dict[int, Verdict | None]:
+    """The roles for counts or parts: with every one of them, and without their total."""
+    roles = inner_constants(columns)
+    if (total := total_among(columns.matrix(columns.evidence.head.head(200)))) is not None:
+        roles[int(columns.measured[total])] = "annotation", "the sum of the others"
+    return roles
+
+
 def unsuited(given: Given, cause: str) -> PCAError:
     words = _MENU[given.choices["transform"]].words
     return PCAError(f"The transform “{words}” does not suit this table: {cause}")
@@ -83,7 +99,8 @@ def refuse_negative(least: Floats, given: Given, zero_too: bool = False) -> None
     if (bad := np.flatnonzero(least <= 0 if zero_too else least < 0)).size:
         what = "zeros or negative values" if zero_too else "negative values"
         names = listed((given.names[j] for j in bad), 3)
-        raise unsuited(given, f"there are {what} in {names}. Leave those out, or choose another.")
+        remedy = "Leave out those columns, say that such a value means missing, or choose another."
+        raise unsuited(given, f"there are {what} in {names}. {remedy}")
 
 
 def row_by_row(cells: Cells, work: Callable[[Floats, Floats], object]) -> Cells:

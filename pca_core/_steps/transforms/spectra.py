@@ -24,8 +24,9 @@ from pca_core.messages import counted, listed
 
 _ORDERS = {"first-derivative": 1, "second-derivative": 2}
 _USUAL_WINDOW = 11
-# A step along the axis this many times its neighbours is a band that was cut out.
-_CUT = 3.5
+# A step along the axis this many times its neighbours is a band that was cut out. Where the
+# headers were rounded, steps of 1 and 2 take turns, and it takes the larger figure.
+_CUT, _CUT_IF_ROUNDED = 1.8, 3.5
 
 WINDOW = Option(
     "window",
@@ -140,7 +141,8 @@ class Derivative(Transform):
         order = np.argsort(-self.places if falling else self.places, kind="stable")
         steps = np.abs(np.diff(self.places[order]))
         beside = np.minimum(np.append(steps[1:], np.inf), np.append(np.inf, steps[:-1]))
-        cuts = np.flatnonzero((steps > _CUT * beside) & (beside > 0)) + 1
+        cut = _CUT if np.mean(steps > _CUT * beside) < 0.1 else _CUT_IF_ROUNDED
+        cuts = np.flatnonzero((steps > cut * beside) & (beside > 0)) + 1
         return [order[a:b] for a, b in pairwise([0, *cuts.tolist(), len(order)])]
 
     def _weights(self, outputs: slice, length: int) -> tuple[slice, Floats]:
