@@ -3,5 +3,14 @@
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["solver", "reading", "steps", "noise", "command", "page", "features"]:
+for name in sys.argv[1:] or [
+    "solver",
+    "leading",
+    "reading",
+    "steps",
+    "noise",
+    "command",
+    "page",
+    "features",
+]:
     import_module(f"benchmarks.{name}").main()

@@ -1,33 +1,33 @@
-"""`suggest_k` beside brute-force simulation, and beside the fit or 0.3 s, whichever is longer."""
+"""`suggest_k` beside the fit that it follows."""
 
 from functools import partial
 
 import numpy as np
 
 import pca_core
-from benchmarks import solver, tables
-from benchmarks.timing import best_times, bound, heading, row
-from pca_core._noise.lines import DRAWS, gaussian_line
+from benchmarks import leading, tables
+from benchmarks.timing import best_times, heading, row
 
 
-def suggest(result):
-    gaussian_line.cache_clear()
-    return pca_core.suggest_k(result)
-
-
-def brute_force(shape):
+def counts(shape):
     rng = np.random.default_rng(0)
-    spectra = [np.linalg.eigvalsh(np.corrcoef(rng.normal(size=shape).T)) for _ in range(DRAWS)]
-    return np.quantile(spectra, 0.95, axis=0)
+    return rng.poisson(np.exp(rng.normal(0, 2, shape[1])), shape)
+
+
+KINDS = {
+    "three components": lambda shape: tables.frame(shape).to_numpy(),
+    "300 components": leading.decaying,
+    "counts": counts,
+}
 
 
 def main():
-    heading("Suggesting k")
-    rng, shape = np.random.default_rng(0), (20_000, 50)
-    result = pca_core.fit(rng.normal(size=shape), scale=True)
-    times = best_times(partial(suggest, result), partial(brute_force, shape))
-    row(f"{tables.name(shape)}, against brute force", *times, 100)
-    for shape in solver.SHAPES:
-        fit = partial(pca_core.fit, rng.normal(size=shape), scale=True)
-        ours, fitting = best_times(partial(suggest, fit()), fit, rounds=2)
-        bound(f"{tables.name(shape)}, within the fit's time or 0.3 s", ours, max(fitting, 0.3))
+    heading("Suggesting k, against our own standardised fit")
+    for shape in (tables.TALL, (5_000, 1_000), tables.WIDE, (3_000, 3_000)):
+        for kind, make in KINDS.items():
+            fit = partial(pca_core.fit, make(shape), scale=True)
+            times = best_times(partial(pca_core.suggest_k, fit()), fit, rounds=2)
+            row(f"{tables.name(shape)}, {kind}", *times, 1)
+    gappy = pca_core.prepare(tables.frame((2_000, 2_000), gaps=0.001))
+    times = best_times(partial(pca_core.suggest_k, gappy.fit()), gappy.fit, rounds=2)
+    row("2,000 × 2,000, 0.1% gaps", *times, 1)

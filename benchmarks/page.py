@@ -12,7 +12,7 @@ from tests.browser.line import Line
 
 HERE = Path(__file__).parent
 TABS = ["Variables", "How many?", "Derivation", "Data", "Check", "Samples"]
-SQUARE = 1_000, 1_000
+SQUARE, LARGE = (1_000, 1_000), (4_000, 4_000)
 STEPS = ["ArrowRight", "ArrowLeft"] * 3
 
 # Milliseconds from the user's action until the charts that match are laid out with new numbers.
@@ -117,6 +117,21 @@ def measure(browser, shape, ours):
     return found
 
 
+def large_upload(browser, ours):
+    """The median of three visitors, each with a file of their own and an idle server."""
+    times = []
+    with server_for(ours) as server:
+        for path in (
+            tables.csv_file(tables.SMALL, 9),
+            *(tables.csv_file(LARGE, seed) for seed in range(3)),
+        ):
+            page, seconds = uploaded(browser, server.url, path, ours)
+            times.append(seconds)
+            page.context.close()
+            server.wait_until_idle()
+    return median(times[1:])
+
+
 def first_visit(browser, ours):
     """Seconds to the first chart and megabytes by the end, for a new browser and a warm server."""
     with server_for(ours) as server, Line(server, mbit=4, delay=0.04) as line:
@@ -137,6 +152,11 @@ def main():
         ours, peer = first_visit(browser, True), first_visit(browser, False)
         row("First visit at 4 Mbit/s, to its chart", ours[0], peer[0], 2)
         row("First visit, download", ours[1], peer[1], unit="MB")
+        row(
+            f"{tables.name(LARGE)}, upload to first chart",
+            *(large_upload(browser, side) for side in (True, False)),
+            3,
+        )
         for shape, upload, memory in (
             (tables.SMALL, 1, None),
             (tables.TALL, 2, 2),

@@ -10,7 +10,19 @@ from sklearn.preprocessing import StandardScaler
 import pca_core
 from benchmarks.timing import best_times, heading, row
 
-SHAPES = [(1_000_000, 100), (100_000, 500), (5_000, 1_000), (200, 50_000), (3_000, 3_000)]
+try:  # optional: uv run --with scikit-learn-intelex
+    from sklearnex.decomposition import PCA as IntelPCA
+except ImportError:
+    IntelPCA = None
+
+SHAPES = [
+    (1_000_000, 100),
+    (100_000, 500),
+    (5_000, 1_000),
+    (200, 50_000),
+    (1_500, 1_500),
+    (3_000, 3_000),
+]
 OTHER_SHAPES = [(2_000_000, 12), (200_000, 50), (30_000, 250), (24, 60_000), (800, 9_000)]
 
 
@@ -28,6 +40,11 @@ def main():
         name = f"{n:,} × {p:,}"
         row(f"{name}, standardised", ours_scaled, peer_scaled, 1.7 if p == 500 else 2)
         row(f"{name}, centred", ours, peer, 4 if p > n else 1)
+        if IntelPCA and n * p >= 2_000_000 and min(n, p) >= 100 and p <= 10_000:
+            row(
+                f"{name}, against scikit-learn-intelex",
+                *best_times(partial(pca_core.fit, X), partial(IntelPCA().fit, X)),
+            )
         if n == 1_000_000:
             (full,) = best_times(partial(PCA(svd_solver="full").fit, X), rounds=1)
             row(f'{name}, against `svd_solver="full"`', ours, full, 10)

@@ -39,7 +39,7 @@ class Findings:
         count = result.n_components
         k = chosen.k or (self.suggestion.k if self.suggestion else 2)
         if chosen.target is not None:
-            k = result.k_for(chosen.target)
+            k = result.k_for(chosen.target) if self.analysis.is_complete else count
         k = max(1, min(k, count))
         rotate = "none" if refusal_to_rotate(result, k) else chosen.rotate
         count = count if rotate == "none" else min(k, result.rank)
@@ -129,9 +129,7 @@ class Findings:
         result = self.analysis.result
         share = percent(result.cumulative_ratio[k - 1])
         keep = "keeps" if k == 1 else "keep"
-        return (
-            f"{k:,} of {counted(result.n_components, 'component')} {keep} {share} of the variance"
-        )
+        return f"{k:,} of {counted(result.size, 'component')} {keep} {share} of the variance"
 
     @property
     def facts(self) -> list[str]:
@@ -153,8 +151,10 @@ class Findings:
     def advice(self) -> str:
         if self.suggestion is None:
             return "Measuring the noise…"
-        if (k := self.suggestion.k) == 0:
+        if (above := self.suggestion.above_noise) == 0:
             return "No component stands above noise"
+        if (k := self.suggestion.k) < above:
+            return f"Suggested: {k:,}, of {above:,} above noise"
         return f"Suggested: {k:,} {'stands' if k == 1 else 'stand'} above noise"
 
 

@@ -40,6 +40,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
             for q in analysis.questions
         ],
         "suggested_k": findings.suggestion.k if findings.suggestion else None,
+        "above_noise": findings.suggestion.above_noise if findings.suggestion else None,
         "k": findings.k,
         **{name: getattr(result, name).tolist() for name in spectrum},
         "annotations": {
@@ -115,8 +116,7 @@ def _typed(flags: list[str]) -> str:
 
 def as_text(findings: Findings) -> str:
     result, k = findings.result, findings.k
-    rule = f" ({findings.suggestion.rule})" if findings.suggestion else ""
-    lines = [findings.headline, " · ".join(findings.facts), findings.advice + rule, ""]
+    lines = [findings.headline, " · ".join(findings.facts), findings.advice, ""]
     lines.append(f"{'':8}{'Singular value':>16}{'Variance':>14}{'Ratio':>9}{'Cumulative':>12}")
     shown = min(result.n_components, max(_PRINTED, k))
     for i in range(shown):

@@ -47,6 +47,7 @@ class Source(ABC):
     def load(
         self, settings: Settings, limits: Limits, cache: Cache, annotations: "Upload | None" = None
     ) -> Analysis:
+        """Of a large table, with only the leading components."""
         key = self.key_for(settings, annotations)
 
         def analyse() -> Analysis:
@@ -55,7 +56,7 @@ class Source(ABC):
                 if isinstance(content, Analysis):
                     return content
                 sheet = annotations and pca_core.sample_sheet(annotations.data, limits)
-                return pca_core.analyse(content, settings.preparation, sheet)
+                return pca_core.analyse(content, settings.preparation, sheet, leading_first=True)
 
         return cache.get(key, analyse)
 

@@ -7,7 +7,7 @@ imported on request, because they load pandas, SciPy and scikit-learn.
 from pca_core._components.adequacy import Adequacy, adequacy
 from pca_core._components.basis import Basis, refusal_to_rotate, rotated
 from pca_core._components.supplementary import Association, explanations
-from pca_core._noise.suggest import Suggestion, suggest_k
+from pca_core._noise.suggest import Suggestion, noise_allowance, suggest_k
 from pca_core._pipeline.analysis import Analysis, RowlessAnalysis, TableAnalysis
 from pca_core._pipeline.annotating import sample_sheet
 from pca_core._pipeline.files import analyse_files
@@ -54,6 +54,7 @@ __all__ = [
     "component_names",
     "explanations",
     "fit",
+    "noise_allowance",
     "prepare",
     "read",
     "refusal_to_rotate",

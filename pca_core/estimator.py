@@ -1,19 +1,24 @@
 """`pca_core.fit` as a scikit-learn transformer."""
 
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from pca_core._solver.decomposition import projected, refuse_non_finite
 from pca_core._solver.fit import fit_matrix
 from pca_core._solver.scaling import Scaling, scaling_of
+from pca_core._solver.threads import slices
 from pca_core._types import Floats
 from pca_core.messages import PCAError
 
 __all__ = ["PCA"]
+
+# The solver finds NaN and infinity without a pass of its own, and names their columns.
+_INPUT = {"accept_sparse": ("csr", "csc"), "ensure_all_finite": False}
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,7 +27,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     Parameters
     ----------
     n_components : int, float or None
-        How many components to keep. A fraction between 0 and 1 keeps the fewest whose share of
+        How many components to find. A fraction between 0 and 1 keeps the fewest whose share of
         the variance is greater than it; None keeps all.
     scale : bool, "standard", "pareto" or "none"
         Divide each column by its standard deviation (n − 1), or for "pareto" by the root of that.
@@ -38,12 +43,19 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.scale = scale
         self.whiten = whiten
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
     def fit(self, X: Any, y: None = None) -> Self:
-        # The solver finds NaN and infinity without a pass of its own, and names their columns.
-        data = validate_data(self, X, ensure_min_samples=2, ensure_all_finite=False)
-        names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-        result = fit_matrix(data, scaling_of(self.scale), names)
-        k = self._count(result.cumulative_ratio)
+        data = validate_data(self, X, ensure_min_samples=2, **_INPUT)
+        size = min(data.shape)
+        k, share = self._wanted(size)
+        result = fit_matrix(data, scaling_of(self.scale), self._names(), max(k, 1))
+        if share:
+            k = int(np.searchsorted(result.cumulative_ratio, share, side="right")) + 1
         self.n_components_ = self._n_features_out = k
         self.n_samples_ = result.n_samples
         self.mean_, self.scale_ = result.mean, result.scale
@@ -51,36 +63,93 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.singular_values_ = result.singular_values[:k]
         self.explained_variance_ = result.explained_variance[:k]
         self.explained_variance_ratio_ = result.explained_variance_ratio[:k]
-        rest = result.explained_variance[k:]
-        self.noise_variance_ = float(rest.mean()) if len(rest) else 0.0
-        self._kept = replace(
-            result, singular_values=self.singular_values_, components=self.components_, data=None
-        )
+        self.noise_variance_ = result.variance_after(k) / (size - k) if k < size else 0.0
         return self
 
-    def transform(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        data = validate_data(self, X, reset=False, ensure_all_finite=False)
-        return self._kept.project(data, self.components_ / self._spread()[:, None])
+    def transform(self, X: Any) -> NDArray[Any]:
+        data = self._checked(X)
+        axes = self.components_ / self._spread()[:, None] / self.scale_
+        return _in_the_type_of(data, projected(data, self.mean_, axes))
 
-    def inverse_transform(self, X: Any) -> Floats:
+    def inverse_transform(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        return np.asarray(self._kept.inverse_transform(check_array(X) * self._spread()))
+        scores = check_array(X, ensure_min_features=0)
+        return _in_the_type_of(
+            scores, scores * self._spread() @ self.components_ * self.scale_ + self.mean_
+        )
+
+    def get_covariance(self) -> Floats:
+        """Of probabilistic PCA (Tipping and Bishop, 1999), in the columns' own units."""
+        return self._matrix(1) * np.outer(self.scale_, self.scale_)
+
+    def get_precision(self) -> Floats:
+        """The inverse of `get_covariance`."""
+        return self._matrix(-1) / np.outer(self.scale_, self.scale_)
+
+    def score_samples(self, X: Any) -> NDArray[Any]:
+        """Each row's log-likelihood under that model."""
+        data, (along, across) = self._checked(X), self._variances(invertible=True)
+        distances = np.empty(data.shape[0])
+        for part in slices(len(distances), max(8, 131_072 // len(self.mean_))):
+            centred = (np.asarray(data[part] - self.mean_)) / self.scale_
+            scores = centred @ self.components_.T
+            rest = np.square(centred - scores @ self.components_).sum(axis=1)
+            distances[part] = np.square(scores) @ (1 / along) + rest / across
+        width = len(self.mean_)
+        volume = (
+            np.log(along).sum()
+            + (width - len(along)) * np.log(across)
+            + 2 * np.log(self.scale_).sum()
+        )
+        return _in_the_type_of(data, -(distances + volume + width * np.log(2 * np.pi)) / 2)
+
+    def score(self, X: Any, y: None = None) -> float:
+        """The mean of `score_samples`."""
+        return float(self.score_samples(X).mean(dtype=np.float64))
+
+    def _variances(self, invertible: bool) -> tuple[Floats, float]:
+        """Along each component, and in every other direction."""
+        check_is_fitted(self)
+        along = np.maximum(self.explained_variance_, self.noise_variance_)
+        across = along[-1] if len(along) == len(self.mean_) else self.noise_variance_
+        if invertible and not across > 0:
+            raise PCAError(
+                "The components leave no variance over, so the model has no density. Keep fewer."
+            )
+        return along, float(across)
+
+    def _matrix(self, power: int) -> Floats:
+        along, across = self._variances(invertible=power < 0)
+        across = 0 if len(along) == len(self.mean_) else across**power
+        matrix = self.components_.T * (along**power - across) @ self.components_
+        return np.asarray(matrix + across * np.eye(len(matrix)))
+
+    def _names(self) -> tuple[str, ...] | None:
+        return tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
+
+    def _checked(self, X: Any) -> Any:
+        check_is_fitted(self)
+        data = validate_data(self, X, reset=False, **_INPUT)
+        refuse_non_finite(data, self._names())
+        return data
 
     def _spread(self) -> Floats:
         """What scores are divided by. An axis with no variance is left alone."""
         variance = self.explained_variance_
         return np.sqrt(np.where((variance > 0) & self.whiten, variance, 1.0))
 
-    def _count(self, cumulative: Floats) -> int:
-        wanted: Any = self.n_components
-        if wanted is None:
-            return len(cumulative)
-        if isinstance(wanted, Integral) and 0 <= int(wanted) <= len(cumulative):
-            return int(wanted)
+    def _wanted(self, size: int) -> tuple[int, float]:
+        """How many components to find, and the share of the variance that then chooses among them."""
+        wanted: Any = size if self.n_components is None else self.n_components
+        if isinstance(wanted, Integral) and 0 <= int(wanted) <= size:
+            return int(wanted), 0
         if isinstance(wanted, Real) and 0 < float(wanted) < 1:
-            return int(np.searchsorted(cumulative, float(wanted), side="right")) + 1
+            return size, float(wanted)
         raise PCAError(
             f"n_components={wanted!r} must be None, a fraction between 0 and 1, or a whole number "
-            f"up to min(n_samples, n_features)={len(cumulative)}."
+            f"up to min(n_samples, n_features)={size}."
         )
+
+
+def _in_the_type_of(data: Any, result: Floats) -> NDArray[Any]:
+    return result.astype(np.float32) if data.dtype == np.float32 else result

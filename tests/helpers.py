@@ -50,7 +50,7 @@ def analysed(data, **changes):
 
 
 def findings_of(source, settings, limits=None):
-    analysis = source.load(settings, limits or pca_core.Limits(), Cache(10**8))
+    analysis = source.load(settings, limits or pca_core.Limits(), Cache(10**8)).completed()
     return Findings("", analysis, settings.view, pca_core.suggest_k(analysis.result))
 
 

@@ -24,12 +24,11 @@ def methods(findings: Findings, check: Check | None) -> str:
     if measures := adequacy(result):
         sentences.append(measures.sentence)
     if suggestion := findings.suggestion:
-        rule = (
-            "Horn's parallel analysis (95th percentile)"
-            if result.scaled
-            else f"The {suggestion.rule}"
+        above = counted(suggestion.above_noise, "component")
+        sentences.append(
+            "A sequential test of each next eigenvalue against the 99th percentile of the Tracy–Widom "
+            f"law, with each variable's own noise variance fitted, told {above} from noise."
         )
-        sentences.append(f"{rule} indicated {counted(suggestion.k, 'component')}.")
     sentences.append(
         f"We retained {counted(k, 'component')}, explaining "
         f"{percent(result.cumulative_ratio[k - 1])} of the total variance."

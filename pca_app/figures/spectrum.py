@@ -61,15 +61,14 @@ def scree(findings: Findings) -> go.Figure:
     every = {"x": x, "y": result.explained_variance_ratio[x - 1]}
     traces = [part("Kept", BLUE, _BLUE_SHADE) | _EMPTY, part("Not kept", PALE, _GREY_SHADE) | every]
     if findings.suggestion:
-        line = findings.suggestion.line / result.explained_variance.sum()
-        at = x[x <= len(line)]
+        line = findings.suggestion.line / result.total_variance
         traces.append(
             {
                 "type": "scatter",
                 "name": "Noise",
-                "x": at,
-                "y": line[at - 1],
-                "mode": "lines" if len(at) > 1 else "markers",
+                "x": x,
+                "y": line[x - 1],
+                "mode": "lines" if len(x) > 1 else "markers",
                 "line": {"color": RED, "dash": "9px,9px", "width": 2},
                 "hovertemplate": "Noise reaches %{y:.3~%}<extra></extra>",
             }

@@ -1,5 +1,6 @@
 """One run of the page: a state, and what follows from it."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 # Most suggestions and questions take less, and a page that goes ahead without must change later.
 _PATIENCE_SECONDS = 0.15
+# A browser on the same computer needs the cores for so long to draw the first charts.
+_DRAWING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -43,31 +46,45 @@ class Run:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return self.load(self.state.shown)
+        """The leading components stand in until the rest are there."""
+        first = self.load(self.state.shown)
+
+        def completed() -> Analysis:
+            time.sleep(_DRAWING_SECONDS)
+            return first.completed()
+
+        return first if first.is_complete else self._soon("completed", completed, 0) or first
+
+    def _soon(self, what: str, compute: Callable[[], Value], patience: float) -> Value | None:
+        """None if the page must go ahead without. With no patience, the work waits for the charts."""
+        key, cache = self.key(what), self.host.cache
+        found: Value | None = cache.start(key, compute, patience) if patience else cache.peek(key)
+        if found is None:
+            self.awaited[key] = compute
+        return found
 
     @cached_property
     def findings(self) -> Findings:
-        shown, result, key = self.state.shown, self.analysis.result, self.key("suggestion")
-        suggestion = self.host.cache.start(key, lambda: suggest_k(result), _PATIENCE_SECONDS)
-        if suggestion is None:
-            self.awaited[key] = lambda: suggest_k(result)
-        return Findings(
-            shown.source.name, self.analysis, shown.settings.view, suggestion, self.cached
-        )
+        shown, analysis, suggestion = self.state.shown, self.analysis, None
+        if analysis.is_complete:
+            suggestion = self._soon(
+                "suggestion", lambda: suggest_k(analysis.result), _PATIENCE_SECONDS
+            )
+        return Findings(shown.source.name, analysis, shown.settings.view, suggestion, self.cached)
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
         """Empty until their effects are known. Ask for them once the charts are on their way."""
-        key = self.key("questions")
-        found = self.host.cache.start(key, lambda: self.analysis.all_questions, _PATIENCE_SECONDS)
-        if found is None:
-            self.awaited[key] = lambda: self.analysis.all_questions
-        return found or ()
+        if not (analysis := self.analysis).is_complete:
+            return ()
+        return self._soon("questions", lambda: analysis.all_questions, _PATIENCE_SECONDS) or ()
 
     @cached_property
     def verdict(self) -> Verdict:
         if check := self.host.cache.peek(self.key("check")):
             return Verdict(check.summary, check, wanted=True)
+        if not self.analysis.is_complete:
+            return Verdict("finding the later components…")
         if isinstance(self.analysis, RowlessAnalysis):
             return Verdict("not checked: the rows are not here")
         if quick_to_check(self.analysis.result) or self.state.check_requested == self.key():
@@ -77,7 +94,7 @@ class Run:
 
     def finished_check(self) -> "Check | None":
         """Waits for a check that is running."""
-        return self.cached("check", self._check) if self.verdict.wanted else None
+        return self.host.cache.get(self.key("check"), self._check) if self.verdict.wanted else None
 
     def _check(self) -> "Check":
         from pca_core.interpret import check
@@ -89,7 +106,7 @@ class Run:
 
     def cached(self, what: Hashable, compute: Callable[[], Value]) -> Value:
         """Something derived from the analysis on show; `what` names it and all else it depends on."""
-        return self.host.cache.get(self.key(what), compute)
+        return self.host.cache.get(self.key(what, self.analysis.is_complete), compute)
 
     def change(self, **changes: Any) -> Change:
         return Change(self.state.shown.table, changes)

@@ -51,19 +51,29 @@ def _moved(said: Any) -> Change:
 
 
 def _menus(run: Run) -> None:
+    waiting = not run.analysis.is_complete
     with st.container(horizontal=True, width="content", gap="xsmall"):
         sharing = st.popover(
-            "Share", type="primary", icon=":material/link:", key="share", on_change="rerun"
+            "Share",
+            type="primary",
+            icon=":material/link:",
+            key="share",
+            on_change="rerun",
+            disabled=waiting,
         )
         downloading = st.popover(
-            "Download", icon=":material/download:", key="download", on_change="rerun"
+            "Download",
+            icon=":material/download:",
+            key="download",
+            on_change="rerun",
+            disabled=waiting,
         )
-    if sharing.open:
+    if sharing.open and not waiting:
         from pca_app.page import share
 
         with sharing, st.container(width=400):
             share.draw(run)
-    if downloading.open:
+    if downloading.open and not waiting:
         from pca_app.page import download
 
         with downloading, st.container(width=360):

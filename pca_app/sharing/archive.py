@@ -34,6 +34,7 @@ from pca_core import (
     RowlessAnalysis,
     Settings,
     Table,
+    noise_allowance,
 )
 from pca_core.datasets import EXAMPLES, Recipe
 from pca_core.limits import MB
@@ -73,6 +74,7 @@ def pack(content: Content, settings: Settings) -> bytes:
             tuple(content.left_out.items()),
             tuple(note.text for note in content.notes),
             content.labels,
+            noise_allowance(result),
         )
         header = header_for(
             settings, analysis=analysis, steps=steps.stored(content.steps, matrices)
@@ -243,7 +245,15 @@ def _analysis(stored: StoredAnalysis, header: Header, body: _Body) -> Analysis:
         raise ValueError("impossible values")
     scaling = header.settings().preparation.scale
     result = Decomposition(
-        values, axes, mean, scale, scaling, stored.n_samples, varying > 0, stored.features
+        values,
+        axes,
+        mean,
+        scale,
+        scaling,
+        stored.n_samples,
+        varying > 0,
+        stored.features,
+        noise_allowance=stored.noise_allowance,
     )
     return RowlessAnalysis(
         result,

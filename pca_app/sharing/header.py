@@ -48,6 +48,7 @@ class StoredAnalysis(_Record, frozen=True):
     left_out: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    noise_allowance: Annotated[float, Meta(ge=1)] = 1
 
 
 class Header(_Record, frozen=True):

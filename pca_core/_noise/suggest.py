@@ -1,138 +1,98 @@
-"""How many components stand above noise."""
+"""How many components stand above noise, and how many of those are worth reading."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from pca_core._noise.lines import (
-    correlation_spectrum,
-    gaussian_line,
-    marchenko_pastur,
-    shuffled_line,
-    standardised,
-)
+from pca_core._noise.counting import Count, count, leading_run
+from pca_core._noise.laws import marchenko_pastur
 from pca_core._solver.decomposition import Decomposition
-from pca_core._solver.moments import shifted_blocks
-from pca_core._solver.ordering import canonical_order
 from pca_core._types import Floats, Mask
 
-_CHEAP_TO_SHUFFLE = 20_000
+# Where real tables fade into noise, their last component is barely over the edge.
+_CLIFF = 1.5
+# A drop to a third is a step that anyone sees in the scree plot, if its bar is a twentieth high.
+_STEP, _VISIBLE = 3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
     k: int
-    """0 when nothing stands above noise."""
+    """How many components are worth reading; 0 when none stands above noise."""
+    above_noise: int
+    """How many can be told from noise at all, whatever the columns' units."""
     rule: str
     method: str
-    """How the noise line was found, in a sentence."""
+    """How `k` follows from `above_noise`, in a sentence."""
     line: Floats = field(repr=False)
-    """The variance that each leading component must exceed."""
+    """For each component, the variance that noise reaches."""
 
 
 def suggest_k(result: Decomposition) -> Suggestion:
-    """Horn's parallel analysis for standardised data; the Gavish-Donoho threshold otherwise.
+    """How many components stand above noise, and how many are worth reading. See docs/methods.md."""
+    found = count(result.whole(), noise_allowance(result))
+    k, method = _worth_reading(result, found)
+    return Suggestion(k, found.above_noise, "Next-eigenvalue test", method, _line(result, found))
 
-    Parallel analysis keeps each column's variance in its noise. On data that is only centred, that
-    variance is mostly signal, and strong components would hide the weaker ones.
+
+def noise_allowance(result: Decomposition) -> float:
+    """How much higher than Gaussian noise this table's noise may reach."""
+    if result.data is None:
+        return result.noise_allowance
+    return allowance_for(result.data, result.n_samples, result.filled)
+
+
+def allowance_for(rows: Floats, count: int, filled: Mask | None = None) -> float:
+    """From some of a table's `count` rows.
+
+    Heavy tails raise the edge by kurtosis over √cells (Hwang, Lee and Schnelli, 2019), and filling
+    feeds noise into the first components. The 0.7 and the 1.5 are what the simulations need.
     """
-    return _parallel_analysis(result) if result.scaled else gavish_donoho(result)
+    sample = np.array(rows[:: 1 + len(rows) // 2000, :: 1 + rows.shape[1] // 100], dtype=np.float64)
+    sample -= sample[:1].copy()
+    if not (varying := sample.any(axis=0)).any():
+        return 1
+    sample = sample[:, varying]
+    squares, size = np.square(sample - sample.mean(axis=0)), len(sample)
+    kurtosis = float(np.square(squares / squares.mean(axis=0)).mean()) - 3 * (size - 1) / (size + 1)
+    gaps = 0 if filled is None else np.count_nonzero(filled) / filled.size
+    return float((1 + 0.7 * max(kurtosis, 0) / np.sqrt(count * rows.shape[1])) / (1 - gaps) ** 1.5)
 
 
-def _suggestion(result: Decomposition, rule: str, method: str, line: Floats) -> Suggestion:
-    above = result.explained_variance[: len(line)] > line * (1 + 1e-9)
-    return Suggestion(leading_run(above), rule, method, line)
+def _worth_reading(result: Decomposition, found: Count) -> tuple[int, str]:
+    above = found.above_noise
+    if above == 0:
+        return 0, "No component can be told from noise."
+    if _ends_in_a_cliff(found, result.rank):
+        return above, "All that stand above noise, since they end in a cliff."
+    ratios = result.explained_variance_ratio[: above + 1]
+    steps = np.flatnonzero((ratios[:-1] >= _STEP * ratios[1:]) & (ratios[:-1] >= _VISIBLE)) + 1
+    if steps.max(initial=0) > (outweighing := _outweighing_unrelated_columns(result, found)):
+        return int(steps[-1]), "Those above noise, up to the last clear step in the scree plot."
+    return outweighing, "Those above noise that outweigh the same component of unrelated columns."
 
 
-def leading_run(passes: Mask) -> int:
-    """How many pass before the first that fails."""
-    return int(np.cumprod(passes).sum())
+def _ends_in_a_cliff(found: Count, rank: int) -> bool:
+    """A cliff has a floor. Among the very last components, any may drop steeply."""
+    above = found.above_noise
+    drop = found.correlations[above - 1 : above + 1]
+    has_a_floor = rank - above >= max(2, above / 4) or rank == above
+    return has_a_floor and bool(found.last >= _CLIFF or drop[0] >= _CLIFF * drop[-1])
 
 
-def gavish_donoho(result: Decomposition) -> Suggestion:
-    short, long = sorted((result.n_samples - 1, int(result.varying.sum())))
-    aspect = short / long
-    optimal = 2 * (aspect + 1) + 8 * aspect / (aspect + 1 + np.sqrt(aspect**2 + 14 * aspect + 1))
-    factor = optimal / marchenko_pastur(aspect, np.array([0.5]))[0]
-    variances = result.explained_variance[:short]
-    threshold = factor * np.median(variances)
-    method = (
-        "The middle component is taken as noise, and the line is the optimal threshold above it."
+def _outweighing_unrelated_columns(result: Decomposition, found: Count) -> int:
+    """The idea of parallel analysis, with a twentieth over the expected value for its percentile."""
+    width, values = int(result.varying.sum()), found.correlations[: found.above_noise]
+    short, long = sorted((result.n_samples - 1, width))
+    expected = (
+        marchenko_pastur(short / long, 1 - (np.arange(len(values)) + 0.5) / short) * width / short
     )
-    if aspect <= 0.25 and (floor := _floor_below_the_middle(variances, factor)) is not None:
-        threshold = factor * floor
-        method = "The flat last components are taken as noise; the line is a threshold above them."
-    if result.filled is not None:
-        # Filling drains the noise from the later components and feeds it to the first ones.
-        threshold /= (1 - result.filled.mean()) ** 2
-        method += " It is raised to allow for the filled cells."
-    line = np.full(short, threshold)
-    if result.data is not None and _heavy_tailed(result):
-        above = min(leading_run(result.explained_variance[:short] > threshold), 50)
-        line[:above] = np.maximum(threshold, _reach_of_extremes(result, above))
-        method += " The tails are heavy, so a component must also outweigh any one row and column."
-    return _suggestion(result, "Gavish–Donoho threshold", method, line)
+    return max(leading_run(values > 1.05 * expected), 1)
 
 
-def _floor_below_the_middle(variances: Floats, factor: float) -> float | None:
-    """The level of a flat run of last components after a cliff, if most components are above it.
-
-    The median is then signal, not noise.
-    """
-    for start in range((len(variances) + 1) // 2, len(variances) - 1):
-        level = float(variances[(start + len(variances) - 1) // 2])
-        if variances[start] <= factor * level < variances[start - 1] / 2:
-            return level
-    return None
-
-
-def _reach_of_extremes(result: Decomposition, k: int) -> Floats:
-    """The variance in the heaviest row and column that each component had left to work with.
-
-    In noise with heavy tails a few extreme cells make a component, and it holds no more than that.
-    """
-    rows = result.transform(result.rows(), k) ** 2 / (result.n_samples - 1)
-    columns = result.components[:k].T ** 2 * result.explained_variance[:k]
-    blocks = (block / result.scale for block in shifted_blocks(result.rows(), result.mean))
-    row_totals = np.concatenate([np.einsum("ij,ij->i", b, b) for b in blocks]) / (len(rows) - 1)
-    reach = np.zeros(k)
-    for totals, taken in ((row_totals, rows), (result.column_variance, columns)):
-        reach += (totals[:, None] - np.cumsum(taken, axis=1) + taken).max(axis=0)
-    return reach
-
-
-def _parallel_analysis(result: Decomposition) -> Suggestion:
-    data, gaps, varying = result.data, result.filled, result.varying
-    if data is None or (
-        gaps is None and data.size > _CHEAP_TO_SHUFFLE and not _heavy_tailed(result)
-    ):
-        line = gaussian_line(result.n_samples, int(varying.sum())).copy()
-        method = "The line is the 95th percentile of what Gaussian noise of this shape gives."
-    else:
-        if not varying.all():
-            data, gaps = data[:, varying], None if gaps is None else gaps[:, varying]
-        order = np.ix_(*canonical_order(data if gaps is None else np.where(gaps, np.nan, data)))
-        data, gaps = data[order], None if gaps is None else gaps[order]
-        line = shuffled_line(data, gaps)
-        method = (
-            "The line is the 95th percentile of what the same columns give when each is shuffled."
-        )
-        if gaps is not None:
-            # Shuffling tests the observed cells alone. Whatever filling added to a component is
-            # added to its line, so that filling cannot lift it over.
-            observed = correlation_spectrum(standardised(data, gaps))[: len(line)]
-            line *= result.explained_variance[: len(line)] / np.maximum(observed, 1e-12)
-            method += " It moves with what filling the gaps added to each component."
-    return _suggestion(result, "Parallel analysis", method, line)
-
-
-def _heavy_tailed(result: Decomposition) -> bool:
-    """Whether extreme cells meet in a row often enough to fool a Gaussian line."""
-    n, p = result.n_samples, result.n_features
-    sample = result.rows()[:: 1 + n // 3000, :: 1 + p // 200]
-    squares = standardised(sample, None) ** 2
-    rows = len(sample)
-    excess = rows * (squares**2).sum(axis=0) - 3 * (rows - 1) / (rows + 1)
-    if n < 10 * p:
-        return bool(excess[squares.any(axis=0)].sum() > 0.3 * len(excess))
-    return bool(np.maximum(np.sort(excess)[-2:], 0).prod() > 0.05 * n)
+def _line(result: Decomposition, found: Count) -> Floats:
+    """One level, between the last component above noise and the next."""
+    variance = np.concatenate([[np.inf], result.explained_variance, [0]])
+    last, following = variance[found.above_noise : found.above_noise + 2]
+    level = min(following / (found.following or 1), result.total_variance)
+    return np.full(result.n_components, level if level < last else (last + following) / 2)

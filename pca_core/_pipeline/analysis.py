@@ -76,6 +76,14 @@ class Analysis:
         """How each annotation goes with the first `k` components."""
         return {}
 
+    @property
+    def is_complete(self) -> bool:
+        return self.result.unfound is None
+
+    def completed(self) -> "Analysis":
+        """With every component."""
+        return self if self.is_complete else replace(self, result=self.with_rows().prepared.fit())
+
     def with_rows(self) -> "TableAnalysis":
         """Itself, or an error that says why there are no rows."""
         raise no_rows()

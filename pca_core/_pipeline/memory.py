@@ -21,17 +21,23 @@ from pca_core.settings import Preparation
 
 
 def analyse(
-    table: Table | Extract | Any, choices: Preparation | None = None, annotations: Any = None
+    table: Table | Extract | Any,
+    choices: Preparation | None = None,
+    annotations: Any = None,
+    *,
+    leading_first: bool = False,
 ) -> TableAnalysis:
     """Prepares and fits a table: what `read` gives, or a pandas or Polars frame.
 
     `annotations` is sample information to join by name: a frame, a file's path or its bytes.
+    With `leading_first`, a table whose whole spectrum is slow gets only its first few components,
+    until `completed` is called.
     """
     if annotations is not None:
         table = annotated(as_table(table), sample_sheet(annotations, Limits()))
     prepared = prepare(table, choices)
     report_progress("Decomposing", 0)
-    result, steps = prepared.fit(), prepared.steps
+    result, steps = prepared.fit(leading_first), prepared.steps
     n_rows = result.n_samples + sum(step.rows_left_out() for step in steps)
     columns = prepared.columns
     inquiry = Inquiry(

@@ -12,11 +12,15 @@ from pca_core._reading.names import Name
 from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns
 from pca_core._solver.decomposition import Decomposition
-from pca_core._solver.fit import fit_matrix
+from pca_core._solver.fit import fit_leading, fit_matrix
 from pca_core._steps.step import Cells, Step
 from pca_core._types import Floats, Ints
 from pca_core.messages import Note
 from pca_core.settings import Preparation
+
+# The multiplications of cross-products and their eigenvectors that two cores do in about a second.
+_A_SECOND = 6e10
+_FIRST_DRAWN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +116,13 @@ class Prepared:
             tuple(filter(None, steps)),
         )
 
-    def fit(self) -> Decomposition:
-        result = fit_matrix(self.matrix, self.choices["scale"], self.features)
+    def fit(self, leading_first: bool = False) -> Decomposition:
+        table = self.matrix, self.choices["scale"], self.features
+        short, long = sorted(self.matrix.shape)
+        if leading_first and short**2 * (long + 8 * short) > _A_SECOND:
+            result = fit_leading(*table, _FIRST_DRAWN, clear_only=True)
+        else:
+            result = fit_matrix(*table)
         return replace(result, filled=self.cells.filled, sample_names=self.labels)
 
 

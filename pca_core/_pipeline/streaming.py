@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._noise.suggest import allowance_for
 from pca_core._pipeline.analysis import RowlessAnalysis
 from pca_core._pipeline.memory import (
     all_notes,
@@ -34,7 +35,7 @@ from pca_core._roles.profile import Profile
 from pca_core._solver.fit import fit_rows
 from pca_core._solver.moments import Moments
 from pca_core._solver.rows import dask_total
-from pca_core._solver.threads import overlapped, single_threaded_blas
+from pca_core._solver.threads import overlapped
 from pca_core._steps import steps_for
 from pca_core._steps.step import Cells, Given, Step
 from pca_core._types import Floats
@@ -151,6 +152,8 @@ def _fit(
 
     refuse_too_few_left(survey.moments.count)
     result = fit_rows(_StreamedRows(total, plan), survey.moments, choices["scale"], plan.features)
+    cells = _prepared(plan, head)
+    result = replace(result, noise_allowance=allowance_for(cells.values, result.n_samples))
     steps = tuple(stage.step for stage in stages if stage.step)
     every = (
         *all_notes(first, notes, steps, choices),
@@ -163,7 +166,7 @@ def _fit(
         choices,
         columns,
         steps,
-        _prepared(plan, head),
+        cells,
         fit_table,
     )
     return RowlessAnalysis(
@@ -271,5 +274,4 @@ def _prepared(plan: _Plan, table: Table) -> Cells:
 def _total(on_cluster: bool, parts: Sequence[_Rows], measure: Callable[[_Rows], Sum]) -> Sum:
     if on_cluster:
         return dask_total(measure, parts)
-    with single_threaded_blas():
-        return reduce(operator.add, overlapped(measure, parts, "Streaming the rows"))
+    return reduce(operator.add, overlapped(measure, parts, "Streaming the rows"))

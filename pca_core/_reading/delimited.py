@@ -13,6 +13,7 @@ from pca_core._reading.layout import Layout
 from pca_core._reading.numbers import fill_in, flatten
 from pca_core._reading.screening import BadRowError, screen
 from pca_core._reading.table import Table
+from pca_core._reading.wide_text import WIDE, wide_cells
 from pca_core._types import Floats, Mask
 from pca_core.messages import PCAError, counted, shortened
 
@@ -52,6 +53,8 @@ def _cells(
     again as text, so that a stray mark costs little.
     """
     width = len(layout.header.names)
+    if width >= WIDE and (found := wide_cells(text, separator, width, layout.decimal, as_text)):
+        return *found, np.zeros(len(found[0]), bool)
 
     def read(
         strings: set[int], only: list[int] | None = None, strict: bool = False

@@ -27,15 +27,20 @@ def refuse_matrix(table: Table) -> None:
         or (len(block) == 2 and (diagonal != 1).any())
     ):
         return
-    scaled = (
-        np.where(np.isnan(block), block.T, block) / np.sqrt(diagonal) / np.sqrt(diagonal)[:, None]
-    )
-    if np.allclose(scaled, scaled.T, 0, 1e-6) and (np.abs(scaled) <= 1 + 1e-6).all():
+    if _is_symmetric(block[:8, :8]) and _is_symmetric(
+        block
+    ):  # the corner clears nearly every table
         kind = "correlation" if np.allclose(diagonal, 1) else "covariance"
         raise PCAError(
             f"This is a {kind} matrix of {len(block):,} variables, and its rows are no samples. "
             "Use the table that it was computed from."
         )
+
+
+def _is_symmetric(block: Floats) -> bool:
+    roots = np.sqrt(np.diag(block))
+    scaled = np.where(np.isnan(block), block.T, block) / roots / roots[:, None]
+    return bool(np.allclose(scaled, scaled.T, 0, 1e-6) and (np.abs(scaled) <= 1 + 1e-6).all())
 
 
 def _named_block(table: Table) -> Floats | None:

@@ -177,8 +177,11 @@ _REWRITTEN = {
 
 def select_rows(values: Floats, keep: Mask) -> Floats:
     """`values[keep]`, in the layout it has: reading across a column-major array is slow."""
-    by_column = values.strides[0] < values.strides[1]
-    return np.compress(keep, values.T, axis=1).T if by_column else values[keep]
+    return np.compress(keep, values.T, axis=1).T if _by_column(values) else values[keep]
+
+
+def _by_column(values: Floats) -> bool:
+    return values.strides[0] < values.strides[1]
 
 
 def stack(tables: Iterable[Table], most_rows: int) -> Table:
@@ -187,7 +190,7 @@ def stack(tables: Iterable[Table], most_rows: int) -> Table:
     first = next(rest)
     if (second := next(rest, None)) is None:
         return first
-    values = np.empty((most_rows, len(first.names)), order="F")
+    values = np.empty((most_rows, len(first.names)), order="F" if _by_column(first.values) else "C")
     words, rows, found = [], 0, replace(first, set_aside=0)
     for table in chain([first, second], rest):
         matched = table.in_order_of(first.names)

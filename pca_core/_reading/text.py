@@ -98,7 +98,7 @@ def text_parts(
 
     lines_read = head.splitlines(keepends=True)
     start = sum(map(len, lines_read[: layout.lines_above]))
-    size = int(np.clip(1200 * len(lines_read[-1]), PART_BYTES, 64 * MB))
+    size = int(np.clip(40 * len(lines_read[-1]), PART_BYTES, 64 * MB))
     with source() as file:
         found = list(ranges(file, layout.dialect.separator[0].encode(), start, size))
     return [

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from pca_core._solver.moments import shifted_blocks
 from pca_core._solver.scaling import Scaling
+from pca_core._solver.sparse import is_sparse
 from pca_core._types import Floats, Mask
 from pca_core.messages import PCAError, listed
 
 
 @dataclass(frozen=True, eq=False)
 class Decomposition:
-    """The whole spectrum of a centred, and perhaps scaled, table."""
+    """The spectrum of a centred, and perhaps scaled, table: all of it, or its leading components."""
 
     singular_values: Floats
     components: Floats = field(repr=False)
@@ -35,6 +36,10 @@ class Decomposition:
     filled: Mask | None = field(default=None, repr=False)
     """The cells of `data` that were gaps."""
     sample_names: Any = field(default=None, repr=False)
+    unfound: Floats | None = field(default=None, repr=False)
+    """Each column's variance in the components that were not looked for; None if all were."""
+    noise_allowance: float = field(default=1, repr=False)
+    """What `suggest_k` would learn from the rows, where they are gone."""
 
     @property
     def scaled(self) -> bool:
@@ -49,6 +54,36 @@ class Decomposition:
     def n_components(self) -> int:
         return len(self.singular_values)
 
+    @property
+    def size(self) -> int:
+        """How many components the table has, found or not."""
+        return min(self.n_samples, self.n_features)
+
+    def whole(self) -> "Decomposition":
+        """Itself, or an error if it has only the leading components."""
+        if self.unfound is not None:
+            raise PCAError(
+                f"This needs every component, but only {self.n_components} were found. Fit again without k."
+            )
+        return self
+
+    def leading(self, k: int) -> "Decomposition":
+        if k >= self.n_components:
+            return self
+        rest = _by_column(self.explained_variance[k:], self.components[k:])
+        unfound = rest if self.unfound is None else rest + self.unfound
+        return replace(
+            self,
+            singular_values=self.singular_values[:k],
+            components=self.components[:k].copy(),
+            unfound=unfound,
+        )
+
+    def variance_after(self, k: int) -> float:
+        return float(
+            self.explained_variance[k:].sum() + (0 if self.unfound is None else self.unfound.sum())
+        )
+
     @cached_property
     def rank(self) -> int:
         """How many components have any variance."""
@@ -60,7 +95,7 @@ class Decomposition:
 
     @cached_property
     def total_variance(self) -> float:
-        return float(self.explained_variance.sum())
+        return self.variance_after(0)
 
     @cached_property
     def explained_variance_ratio(self) -> Floats:
@@ -69,18 +104,18 @@ class Decomposition:
     @cached_property
     def cumulative_ratio(self) -> Floats:
         running = np.cumsum(self.explained_variance)
-        return running / float(running[-1])
+        return running / (float(running[-1]) + self.variance_after(self.n_components))
 
     @cached_property
     def column_variance(self) -> Floats:
         """Each column's variance as it was analysed."""
-        axes = self.components
-        variance: Floats = np.einsum("i,ij,ij->j", self.explained_variance, axes, axes)
-        return variance
+        found = _by_column(self.explained_variance, self.components)
+        return found if self.unfound is None else found + self.unfound
 
     def k_for(self, target: float) -> int:
         """The fewest components that keep at least `target` (0 to 1) of the variance."""
-        return min(int(np.searchsorted(self.reaches(), target)) + 1, self.rank)
+        reached = int(np.searchsorted(self.reaches(), target)) + 1
+        return reached if reached <= self.rank else self.whole().rank
 
     def reaches(self) -> Floats:
         """The highest target that each k meets: its cumulative ratio, and room for rounding."""
@@ -99,7 +134,7 @@ class Decomposition:
 
     def centre(self, X: Any) -> Floats:
         """`X` centred and scaled as the fitted rows were."""
-        centred: Floats = self.matched(X) - self.mean
+        centred = np.asarray(self.matched(X) - self.mean)
         if self.scaling != "none":
             centred /= self.scale
         return centred
@@ -113,9 +148,7 @@ class Decomposition:
 
     def project(self, X: Any, axes: Floats) -> Floats:
         """Scores of `X` on any axes, without a centred copy of it."""
-        weights = (axes / self.scale).T
-        blocks = [block @ weights for block in shifted_blocks(self.matched(X), self.mean)]
-        return np.concatenate(blocks) if blocks else np.empty((0, len(axes)))
+        return projected(self.matched(X), self.mean, axes / self.scale)
 
     def inverse_transform(self, scores: Any) -> Any:
         """Rows in the original units, rebuilt from scores on the leading or the named axes."""
@@ -156,9 +189,21 @@ class Decomposition:
         return values
 
 
+def _by_column(variances: Floats, axes: Floats) -> Floats:
+    return np.asarray(np.einsum("i,ij,ij->j", variances, axes, axes))
+
+
+def projected(rows: Any, mean: Floats, weights: Floats) -> Floats:
+    """(`rows` − `mean`) `weights`ᵀ, without a centred copy of the rows."""
+    if is_sparse(rows):
+        return np.asarray(rows @ weights.T - weights @ mean)
+    blocks = [block @ weights.T for block in shifted_blocks(rows, mean)]
+    return np.concatenate(blocks) if blocks else np.empty((0, len(weights)))
+
+
 def no_rows() -> PCAError:
     return PCAError(
-        "This needs the rows, and they are not here: the analysis was streamed or saved. "
+        "This needs the rows, and they are not here: the analysis was streamed, saved or sparse. "
         "Fit a sample of the rows in memory instead."
     )
 
@@ -173,7 +218,7 @@ def is_frame(value: object) -> bool:
 
 
 def as_matrix(X: Any) -> NDArray[Any]:
-    """`X` as a two-dimensional array of real numbers, copied only if it must be."""
+    """`X` as a two-dimensional array of real numbers, copied only if it must be. A sparse one stays so."""
     if is_frame(X):
         kinds = {dtype.kind for dtype in set(X.dtypes)}
         if not kinds <= set("biuf"):
@@ -186,7 +231,7 @@ def as_matrix(X: Any) -> NDArray[Any]:
     elif np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     try:
-        values = np.asarray(X)
+        values = X if is_sparse(X) else np.asarray(X)
         if values.dtype.kind == "O":
             values = values.astype(np.float64)
     except (TypeError, ValueError) as error:
@@ -201,8 +246,15 @@ def as_matrix(X: Any) -> NDArray[Any]:
 
 
 def refuse_non_finite(values: NDArray[Any], names: Sequence[Hashable] | None) -> None:
+    with np.errstate(all="ignore"):
+        if (
+            values.dtype.kind != "f"
+            or np.isfinite(sums := np.ones(values.shape[0], values.dtype) @ values).all()
+        ):
+            return
+    cells = sums[None] if is_sparse(values) else values
     for cause, test in (("Missing values (NaN)", np.isnan), ("Infinite values (inf)", np.isinf)):
-        if (bad := test(values).any(axis=0)).any():
+        if (bad := test(cells).any(axis=0)).any():
             raise PCAError(
                 f"{cause} in {columns_at(bad, names)}. Drop those rows or fill the cells; "
                 "pca_core.analyse does either."

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._solver.centred import Centred, near_its_mean
 from pca_core._solver.decomposition import (
     Decomposition,
     as_matrix,
@@ -14,9 +16,11 @@ from pca_core._solver.decomposition import (
     is_frame,
     refuse_non_finite,
 )
+from pca_core._solver.leading import solve_leading
 from pca_core._solver.moments import Moments
-from pca_core._solver.rows import ArrayRows, DaskRows, Rows
+from pca_core._solver.rows import ArrayRows, DaskRows, Rows, SparseRows
 from pca_core._solver.scaling import Scaling, divisors, scaling_of
+from pca_core._solver.sparse import is_sparse
 from pca_core._solver.tall import solve_tall
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._solver.wide import solve_wide
@@ -28,29 +32,72 @@ Names = tuple[Hashable, ...] | None
 
 # Outside this range of sums of squares, the products that follow underflow or overflow.
 _SMALLEST, _LARGEST = 1e-250, 1e250
+_FEW_COLUMNS = 400
 
 
-def fit(X: Any, scale: bool | Scaling = False) -> Decomposition:
-    """The principal components of an array or DataFrame, from NumPy, pandas or Dask.
+def fit(X: Any, scale: bool | Scaling = False, k: int | None = None) -> Decomposition:
+    """The principal components of an array or DataFrame, from NumPy, SciPy's sparse, pandas or Dask.
 
     Columns are centred; `scale=True` or "standard" also divides them by their standard deviation
-    (n − 1), and "pareto" by its root.
+    (n − 1), and "pareto" by its root. With `k`, only that many components are found.
     The result refers to `X` for the questions that need its rows, such as `suggest_k`.
     """
     scale = scaling_of(scale)
+    if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or k < 1):
+        raise PCAError(f"k is {k!r}, but must be a whole number from 1, or None.")
     names = tuple(X.columns) if hasattr(X, "columns") else None
     if hasattr(X, "__dask_graph__"):
         rows = _dask_rows(X)
-        return fit_rows(rows, rows.total(Moments.of), scale, names)
-    result = fit_matrix(as_matrix(X), scale, names)
+        result = fit_rows(rows, rows.total(Moments.of), scale, names)
+    else:
+        result = fit_matrix(as_matrix(X), scale, names, k)
+    result = result.leading(result.checked_k(k))
     return replace(result, sample_names=X.index) if is_frame(X) else result
 
 
-def fit_matrix(data: NDArray[Any], scale: Scaling, names: Names) -> Decomposition:
-    if len(data) < data.shape[1]:
+def fit_matrix(data: Any, scale: Scaling, names: Names, k: int | None = None) -> Decomposition:
+    """With `k` components at least."""
+    (count, width), sparse = data.shape, is_sparse(data)
+    refuse_too_few(count)
+    if sparse and count * width <= 65_536:  # less than one block of a larger table
+        return replace(fit_matrix(data.toarray(), scale, names, k), data=None)
+    if sparse:
+        data = data.astype(np.float64, copy=False)
+        data = data if getattr(data, "has_canonical_format", False) else data.tocoo().tocsr()
+    short = min(count, width)
+    k = short if k is None else min(k, short)
+    # Else the whole spectrum costs hardly more.
+    few = k <= short / 6 and (sparse or (short > _FEW_COLUMNS or width > 10 * count > 200))
+    if few or (sparse and count < width):
+        return fit_leading(data, scale, names, k)
+    if count < width:
         return _fit_wide(data, scale, names)
-    rows = ArrayRows(data)
-    return fit_rows(rows, rows.total(Moments.of), scale, names, data)
+    rows = SparseRows(data.tocsr()) if sparse else ArrayRows(data)
+    return fit_rows(rows, rows.total(Moments.of), scale, names, None if sparse else data)
+
+
+def fit_leading(
+    data: Any, scale: Scaling, names: Names, k: int, clear_only: bool = False
+) -> Decomposition:
+    count, rows = data.shape[0], None if is_sparse(data) else data
+    table, offset, squares = near_its_mean(data)
+    if rows is None and not np.isfinite(squares).all():
+        refuse_non_finite(data, names)
+    _refuse_unusable(squares, rows, names)
+    divisor = divisors(squares, count, scale)
+    scaled = squares / divisor**2
+    reach = float(np.sqrt(scaled.sum() + count * np.square(offset / divisor).sum()))
+    values, axes = solve_leading(
+        Centred.of(table, offset, divisor), k, scaled.sum(), reach, clear_only
+    )
+    axes[np.ix_(values > 0, squares == 0)] = 0
+    result = Decomposition(
+        values, axes, table.origin + offset, divisor, scale, count, squares > 0, names, rows
+    )
+    if len(values) == result.size:
+        return result
+    unfound = (scaled / (count - 1) - result.column_variance).clip(0) * bool(values[-1])
+    return replace(result, unfound=unfound)
 
 
 def fit_rows(

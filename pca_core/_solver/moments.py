@@ -26,18 +26,20 @@ class Moments:
     @classmethod
     def of(cls, rows: NDArray[Any]) -> "Moments":
         count, width = rows.shape
-        products, total = np.zeros((width, width)), np.zeros(width)
         if count == 0:
-            return cls(0, total, total, products)
+            return cls(0, np.zeros(width), np.zeros(width), np.zeros((width, width)))
         # NaN, infinity and overflow pass through to the result, where the caller names them.
         with np.errstate(all="ignore"):
-            origin = _origin(rows)
+            blocks = shifted_blocks(rows, origin := _origin(rows))
+            block = next(blocks)
+            products, total = block.T @ block, np.ones(len(block)) @ block
             square = np.empty_like(products)
-            for block in shifted_blocks(rows, origin):
+            for block in blocks:
                 products += np.matmul(block.T, block, out=square)
                 total += np.ones(len(block)) @ block
             offset = total / count
-            products -= np.outer(total, offset, out=square)
+            for part in slices(width, max(1, 65_536 // width)):
+                products[part] -= total[part, None] * offset
         return cls(count, origin, offset, products)
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -54,7 +56,7 @@ class Moments:
 
 def _origin(rows: NDArray[Any]) -> Floats:
     """A point near the mean, so that removing the rest of the mean afterwards cancels nothing."""
-    sample = rows[:: max(1, len(rows) // 256)].astype(np.float64)
+    sample = rows[:: max(1, len(rows) // 64)].astype(np.float64)
     first = sample[0].copy()
     sample -= first  # so that a constant column's origin is exactly its value
     origin: Floats = first + sample.mean(axis=0)

@@ -8,6 +8,7 @@ is measured again on the data itself, with the head rotated out of it.
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import EPS, Floats
@@ -15,19 +16,40 @@ from pca_core._types import EPS, Floats
 _HEAD = 1e-5
 
 
-def working_type(multiplications: int) -> type[np.floating[Any]]:
+def worth_extra_digits(multiplications: int) -> bool:
     """The tail is what is left after heavy cancellation, so it gets extra digits while they are cheap.
 
     A large table does without: over many cells, rounding errors average out.
     """
-    return np.longdouble if multiplications <= 2_000_000 else np.float64
+    return multiplications <= 2_000_000
+
+
+def precise_product(values: NDArray[Any], origin: Floats, weights: Floats) -> Floats:
+    """(`values` − `origin`) `weights`, with some twenty more bits while it cancels.
+
+    The leading bits of the two factors multiply and add without any rounding (Ozaki and others, 2012).
+    """
+    values = values.astype(np.float64)
+    shifted = values - origin
+    moved = shifted - values
+    lost = (values - (shifted - moved)) - (origin + moved)  # Knuth's TwoSum
+    units = np.ldexp(1.0, np.frexp(np.abs(shifted).max(axis=0, initial=0))[1])
+    shifted, lost, weights = shifted / units, lost / units, weights * units[:, None]
+    bits = (52 - len(weights).bit_length()) // 2
+
+    def leading_bits(matrix: Floats, axis: int) -> Floats:
+        last = np.ldexp(1.0, np.frexp(np.abs(matrix).max(axis, keepdims=True))[1] - bits)
+        return np.asarray(np.rint(matrix / last) * last)
+
+    left, right = leading_bits(shifted, 1), leading_bits(weights, 0)
+    return np.asarray(left @ right + (left @ (weights - right) + (shifted - left + lost) @ weights))
 
 
 def eigen(products: Floats) -> tuple[Floats, Floats, int]:
-    """Eigenvalues in falling order, their vectors, and how many of them are in the head."""
-    squares, vectors = np.linalg.eigh(products)
+    """Eigenvalues in falling order, their vectors as rows, and how many are in the head."""
+    squares, vectors = np.linalg.eigh(products.T)  # the same, in the order that LAPACK reads
     head = int((squares > _HEAD * squares[-1]).sum())
-    return squares[::-1], np.ascontiguousarray(vectors[:, ::-1]), head
+    return squares[::-1], np.ascontiguousarray(vectors.T[::-1]), head
 
 
 def zero_below(largest: float, width: int) -> float:
@@ -40,7 +62,7 @@ def tidy(values: Floats, axes: Floats) -> tuple[Floats, Floats]:
     if (np.diff(values) > 0).any():  # near-ties across the border of head and tail
         order = np.argsort(-values, kind="stable")
         values, axes = values[order], axes[order]
-    in_threads(orient, [axes[part] for part in shares(len(axes), axes.size)])
+    in_threads(orient, [axes[part] for part in shares(len(axes), axes.size // 10)])
     return values, axes
 
 

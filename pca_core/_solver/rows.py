@@ -1,4 +1,4 @@
-"""Sources of rows that the tall solver can make a pass over: memory, or a Dask cluster."""
+"""Sources of rows that the tall solver can make a pass over: memory, a sparse matrix, or a Dask cluster."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
-from pca_core._solver.threads import in_threads, shares
+from pca_core._solver.threads import in_threads, shares, slices
 
 Sum = TypeVar("Sum")
 
@@ -27,6 +27,16 @@ class ArrayRows:
         # On a squarish table the partial sums outweigh the rows; the BLAS's threads do better.
         parts = shares(count, self.array.size) if count >= 16 * width else [slice(None)]
         return reduce(operator.add, in_threads(measure, [self.array[part] for part in parts]))
+
+
+@dataclass(frozen=True)
+class SparseRows:
+    matrix: Any
+
+    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+        count, width = self.matrix.shape
+        parts = slices(count, max(512, 131_072 // width))
+        return reduce(operator.add, (measure(self.matrix[part].toarray()) for part in parts))
 
 
 @dataclass(frozen=True)

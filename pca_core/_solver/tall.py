@@ -7,45 +7,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_core._solver.moments import Moments, shifted_blocks
-from pca_core._solver.precision import eigen, tidy, working_type
+from pca_core._solver.precision import eigen, precise_product, tidy, worth_extra_digits
 from pca_core._solver.rows import Rows
+from pca_core._solver.threads import slices
 from pca_core._types import Floats
 
 
 def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Floats]:
     """Singular values and axes of the centred rows over `scale`. Makes a pass only for a tail."""
-    squares, vectors, head = eigen(moments.products / np.outer(scale, scale))
+    products = moments.products
+    if (scale != 1).any():
+        products = products / scale
+        products /= scale[:, None]
+    squares, axes, head = eigen(products)
     values = np.sqrt(np.maximum(squares, 0))
     if head < len(squares):
-        strong, weak = vectors[:, :head], vectors[:, head:]
-        weights = (weak / scale[:, None]).astype(working_type(moments.count * weak.size))
-        measure = partial(_tail_products, moments.origin, moments.offset, weights)
-        products = rows.total(measure)
+        strong, weak = axes[:head], axes[head:].T
+        weights, precise = weak / scale[:, None], worth_extra_digits(moments.count * weak.size)
+        products = rows.total(
+            partial(_tail_products, moments.origin, moments.offset, weights, precise)
+        )
         # Rounding left a little of each strong axis in the weak ones. Removing it from the tail's
         # products is a Schur complement; removing it from the axes is a tiny rotation.
-        coupling = strong.T @ (products[: len(scale)] / scale[:, None])
+        coupling = strong @ (products[: len(scale)] / scale[:, None])
         leak = coupling / squares[:head, None]
         values[head:], rotation = _graded_eigen(products[len(scale) :] - coupling.T @ leak)
-        weak, strong = (weak - strong @ leak) @ rotation, strong + weak @ leak.T
-        vectors = np.hstack([strong, weak])
+        cleaned = rotation.T @ (weak.T - leak.T @ strong)
+        for part in slices(head, max(1, 65_536 // len(scale))):
+            strong[part] += leak[part] @ weak.T
+        axes[head:] = cleaned
     size = min(moments.count, len(scale))
     values[moments.count - 1 :] = 0  # centring takes one dimension
-    return tidy(values[:size], np.ascontiguousarray(vectors.T[:size]))
+    return tidy(values[:size], axes[:size])
 
 
 def _tail_products(
-    origin: Floats, offset: Floats, weak: NDArray[Any], rows: NDArray[Any]
+    origin: Floats, offset: Floats, weak: Floats, precise: bool, rows: NDArray[Any]
 ) -> Floats:
     """XᵀY stacked on YᵀY, for the centred rows X and their scores Y on the weak axes."""
     width, tail = weak.shape
     products = np.zeros((width + tail, tail))
     shift = offset @ weak
-    for block in (
-        shifted_blocks(rows, origin)
-        if weak.dtype == np.float64
-        else [rows - origin.astype(weak.dtype)]
-    ):
-        scores = (block @ weak - shift).astype(np.float64, copy=False)
+    for block in [rows - origin] if precise else shifted_blocks(rows, origin):
+        scores = (precise_product(rows, origin, weak) if precise else block @ weak) - shift
         products[:width] += block.T @ scores - np.outer(offset, scores.sum(axis=0))
         products[width:] += scores.T @ scores
     return products

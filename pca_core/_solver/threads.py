@@ -1,5 +1,6 @@
 """Runs NumPy work on threads of our own."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -15,38 +16,72 @@ from pca_core.messages import report_progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# The BLAS thread limit belongs to the process: overlapping users would restore it out of order.
-_limit_lock = threading.Lock()
+_lock, _setting = threading.RLock(), threading.Lock()
+_open_pools = 0
+_before: list[int] = []
+"""Each library's threads before the first of the open pools limited them."""
 
 
 @cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
-@cache
+def _unlimited() -> list[int]:
+    with _lock:
+        return _before if _open_pools else [library.num_threads for library in _blas()]
+
+
 def thread_count() -> int:
-    """As many threads as the BLAS may use, so that OMP_NUM_THREADS is respected."""
-    return max((int(library["num_threads"]) for library in _blas().info()), default=1)
+    """As many as the BLAS may use. Apple's Accelerate does not tell, so its settings are read."""
+    if _blas():
+        return max(_unlimited())
+    given = os.environ.get("VECLIB_MAXIMUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(given)) if given.isdecimal() else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` on each item, in order.
-
-    Each thread gets a single-threaded BLAS, so that the steps NumPy does not spread over cores
-    (centring, scaling) run in parallel too.
-    """
-    if len(items) == 1:
-        return [work(items[0])]
-    with ThreadPoolExecutor(thread_count()) as pool, single_threaded_blas():
-        return list(pool.map(work, items))
+def _limit(to_one: bool) -> None:
+    with _setting:  # threadpoolctl lets a second thread go on while the first is still at it
+        for library, count in zip(_blas(), _before, strict=True):
+            library.set_num_threads(1 if to_one else count)
 
 
 @contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    thread_count()  # remembers the real count before it is limited
-    with _limit_lock, _blas().limit(limits=1):
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Each thread has a single-threaded BLAS, so that what NumPy does on one core runs in parallel too.
+
+    The limit is a thread's own under MKL and OpenMP, and the process's under OpenBLAS's pthreads.
+    So it is set and lifted on the pool's threads, and lifted only by the last pool to close.
+    """
+    global _open_pools, _before
+    with _lock:
+        _before, _open_pools = _unlimited(), _open_pools + 1
+    with ThreadPoolExecutor(threads, initializer=_limit, initargs=(True,)) as pool:
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
+            with _lock:
+                _open_pools -= 1
+                if _open_pools == 0:
+                    (lifter := threading.Thread(target=_limit, args=(False,))).start()
+                    lifter.join()
+
+
+@contextmanager
+def many_passes() -> Iterator[None]:
+    """Keeps the BLAS's own threads asleep between calls of `in_threads`. Once woken, they spin."""
+    with _pool(1) as pool:
+        pool.submit(int).result()
         yield
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work` on each item, in order."""
+    if len(items) == 1:
+        return [work(items[0])]
+    with _pool(thread_count()) as pool:
+        return list(pool.map(work, items))
 
 
 def overlapped(
@@ -56,7 +91,10 @@ def overlapped(
 
     Two at a time fill the gaps in each other's use of the cores, at little cost in memory.
     """
-    with ThreadPoolExecutor(2) as pool:
+    if len(items) == 1:
+        yield work(items[0])
+        return
+    with _pool(2) as pool:
         running = deque(pool.submit(work, item) for item in items[:2])
         for done in range(len(items)):
             report_progress(what, done / len(items))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pca_core._solver.precision import eigen, tidy, working_type, zero_below
+from pca_core._solver.precision import eigen, precise_product, tidy, worth_extra_digits, zero_below
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import Floats
 
@@ -30,20 +30,23 @@ def solve_wide(centred: Floats, data: NDArray[Any], scale: Floats) -> tuple[Floa
         if head == 0:
             break
         values[done : done + head] = np.sqrt(squares[:head])
-        vectors[:, :head] /= values[done : done + head]
-        in_threads(partial(_rotate, vectors.T), parts)
-        if (
-            done == 0
-            and head < count - 1
-            and working_type(data.size * (count - head)) is np.longdouble
-        ):
-            exact = data.astype(np.longdouble) - data[0]
-            centred[head:] = vectors[:, head:].T @ ((exact - exact.mean(axis=0)) / scale)
+        vectors[:head] /= values[done : done + head, None]
+        in_threads(partial(_rotate, vectors), parts)
+        if done == 0 and head < count - 1 and worth_extra_digits(data.size * (count - head)):
+            centred[head:] = _precisely_mixed(data, vectors[head:].T) / scale
         done += head
         if done < count - 1:
             _remove(centred[done:], centred[:done])
     _complete(centred, done)
     return tidy(values, centred)
+
+
+def _precisely_mixed(data: NDArray[Any], mixes: Floats) -> Floats:
+    """`mixes`ᵀ times the centred rows."""
+    first = data[0].astype(np.float64)
+    origin = first + (data - first).mean(axis=0)
+    sums = precise_product(data.T, origin[:, None], np.column_stack([mixes, np.ones(len(data))])).T
+    return np.asarray(sums[:-1] - np.outer(mixes.sum(axis=0), sums[-1] / len(data)))
 
 
 def _rotate(rotation: Floats, columns: Floats) -> None:

@@ -15,7 +15,7 @@ from pca_core.interpret._samples import (
     supplementary_table,
     thin,
 )
-from pca_core.interpret._spectrum import close_pairs, ratio_intervals, rules, variance_table
+from pca_core.interpret._spectrum import close_pairs, horn, ratio_intervals, rules, variance_table
 from pca_core.interpret._variables import (
     axes,
     contributions,
@@ -44,6 +44,7 @@ __all__ = [
     "derive",
     "describe",
     "group_outline",
+    "horn",
     "loading_table",
     "loadings",
     "other_tools",

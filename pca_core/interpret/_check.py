@@ -49,7 +49,7 @@ def check(result: Decomposition) -> Check:
     """Compares `result` with `PCA(svd_solver="full")` on the same rows in float64."""
     from sklearn.decomposition import PCA
 
-    X = _reference_input(result)
+    X = _reference_input(result.whole())
     reference = PCA(svd_solver="full")
     their_scores = reference.fit_transform(X)
     n, s = result.n_samples, reference.singular_values_

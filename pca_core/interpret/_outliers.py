@@ -27,7 +27,7 @@ class Outliers:
 
 def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) -> Outliers:
     """Hotelling's T² and the Q residual of the fitted rows, or of new rows `X`."""
-    if not 1 <= k <= result.rank:
+    if not 1 <= k <= result.whole().rank:
         raise PCAError(
             f"k is {k}, but must be from 1 to {result.rank}, the components with variance."
         )

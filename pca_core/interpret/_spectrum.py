@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._noise.suggest import gavish_donoho, leading_run
+from pca_core._noise.counting import leading_run
+from pca_core._noise.published import gavish_donoho, parallel_analysis
 from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.scaling import POWERS
 from pca_core._types import Floats, Ints
@@ -27,7 +28,7 @@ def variance_table(result: Decomposition) -> pd.DataFrame:
 
 def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
     """The k of each common rule, and the rule in a line."""
-    varying = int(result.varying.sum())
+    varying = int(result.whole().varying.sum())
     size = min(result.n_samples - 1, varying)
     ratios = result.explained_variance_ratio[:size]
     sticks = np.cumsum(1 / np.arange(size, 0, -1))[::-1] / size
@@ -46,7 +47,7 @@ def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
             "Components before the sharpest bend of the scree plot. Always finds one, even in noise.",
         ),
         "Gavish–Donoho": (
-            gavish_donoho(result).k,
+            gavish_donoho(result),
             "The best cut for rebuilding the table, if all columns have equal noise.",
         ),
         f"{percentage(target)}% of the variance": (
@@ -55,6 +56,11 @@ def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
         ),
     }
     return pd.DataFrame.from_dict(found, orient="index", columns=pd.Index(["k", "About"]))
+
+
+def horn(result: Decomposition) -> int | None:
+    """The k of Horn's parallel analysis; None unless the fit is standardised, as that rule needs."""
+    return parallel_analysis(result.whole()) if result.scaled else None
 
 
 def close_pairs(result: Decomposition, k: int) -> list[tuple[int, int]]:
@@ -111,7 +117,7 @@ def _refitted(result: Decomposition, groups: list[Ints], weights: Floats, k: int
 def _linearised(result: Decomposition, groups: list[Ints], weights: Floats, k: int) -> Floats:
     """With many columns, each group's first-order effect on the ratios stands in for a refit."""
     axes, ratios = result.components[:k], result.explained_variance_ratio[:k]
-    total = result.explained_variance.sum()
+    total = result.total_variance
     # A row also raises what the variance is divided by: its columns' spreads, and the total.
     power = POWERS[result.scaling]
     spreads = np.where(result.varying, result.column_variance, np.inf)[:, None]

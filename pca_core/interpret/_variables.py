@@ -75,8 +75,8 @@ def rotation_table(basis: Basis) -> pd.DataFrame:
 
 def reconstruction_error(result: Decomposition, k: int) -> pd.DataFrame:
     """What `k` components lose of each column: a share of its variance, and an error in its units."""
-    rest = result.components[result.checked_k(k) :]
-    lost = np.einsum("i,ij,ij->j", result.explained_variance[k:], rest, rest)
+    lost = result.leading(result.checked_k(k)).unfound
+    lost = np.zeros(result.n_features) if lost is None else lost
     n = result.n_samples
     columns = {
         "Share lost": lost / np.where(result.varying, result.column_variance, np.inf),

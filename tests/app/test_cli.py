@@ -48,6 +48,7 @@ def test_json_has_the_public_fields(fit):
         "method": "Variables were centred and scaled to unit variance; variances use the divisor n − 1.",
         "questions": [],
         "suggested_k": 0,
+        "above_noise": 0,
         "k": 2,
     }
 

@@ -167,6 +167,7 @@ def test_bfi(tmp_path):
     assert_allclose(
         interpret.scores(findings.basis)[:3], pd.DataFrame(expected["first_scores"]).T, atol=1e-6
     )
+    assert findings.suggestion.k == field("bfi.csv", columns=["A1:O5"]).suggestion.k == 5
     assert "measure was 0.849" in methods(findings, None)
     assert "χ²(300) = 18,146.1, p < 0.001" in methods(findings, None)
     assert_survives(findings, tmp_path)

@@ -348,3 +348,17 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
         )
         assert f'data-k="{k}"' in words(app)
         assert_controls_show_what_is_in_force(app)
+
+
+def test_a_slow_table_shows_its_leading_components_and_then_the_rest(app, monkeypatch):
+    monkeypatch.setattr("pca_core._pipeline.prepared._A_SECOND", 0)
+    values = planted(np.random.default_rng(0), 200, 60, [90, 40, 20])
+    shares = PCA().fit(values / values.std(axis=0)).explained_variance_ratio_.cumsum()
+    upload(app, csv_bytes(values))
+    assert headline(app).startswith(f"2 of 60 components keep {shares[1]:.1%}")
+    assert "finding the later components" in words(app)
+    deadline = time.monotonic() + 30
+    while "✓ matches" not in words(app):
+        assert time.monotonic() < deadline
+        run(app)
+    assert headline(app).startswith(f"3 of 60 components keep {shares[2]:.1%}")

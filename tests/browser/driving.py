@@ -105,7 +105,7 @@ def settle(page):
                 && document.querySelector('.js-plotly-plot')
                 && !document.querySelector('[data-testid=stSkeleton]')
                 && !document.querySelector('.pca-resuming')
-                && !/hecking against|Measuring the noise/.test(app.innerText);
+                && !/hecking against|Measuring the noise|finding the later/.test(app.innerText);
             window.idleFor = idle ? (window.idleFor ?? 0) + 1 : 0;
             if (window.idleFor < 9) return false;
             window.idleFor = 0;

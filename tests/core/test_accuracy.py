@@ -5,8 +5,10 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from scipy import sparse
 
 import pca_core
+from pca_core._solver.fit import fit_leading
 
 EPS = np.finfo(float).eps
 
@@ -63,25 +65,28 @@ KINDS = {
 }
 
 
-def assert_accurate(X, scale):
-    result = pca_core.fit(X, scale=scale)
-    exact = exact_variances(X, scale)
+def assert_accurate(X, scale, result=None, factor=10):
+    result = result or pca_core.fit(X, scale=scale)
+    k = result.n_components
+    exact = exact_variances(X, scale)[:k]
     centred = X - X.mean(axis=0, dtype=float)
     centred = (centred - centred.mean(axis=0)) / result.scale
-    lapack = np.linalg.svd(centred, compute_uv=False) ** 2 / (len(X) - 1)
+    lapack = np.linalg.svd(centred, compute_uv=False)[:k] ** 2 / (len(X) - 1)
     real = exact > exact[0] * (100 * EPS) ** 2
 
     def error(values):
         return np.abs(values[real] / exact[real] - 1).max()
 
-    assert error(result.explained_variance) <= max(1e-9, 10 * error(lapack))
+    assert error(result.explained_variance) <= max(1e-9, factor * error(lapack))
     assert (result.explained_variance[exact == 0] == 0).all()
     axes = result.components
-    np.testing.assert_allclose(axes @ axes.T, np.eye(min(X.shape)), atol=1e-10)
+    np.testing.assert_allclose(axes @ axes.T, np.eye(k), atol=1e-10)
     lengths = np.linalg.norm(centred @ axes.T, axis=0)
     np.testing.assert_allclose(lengths, result.singular_values, 1e-9, 1e-13 * lengths[0])
     assert (np.diff(result.singular_values) <= 0).all()
-    assert result.cumulative_ratio.max() == result.cumulative_ratio[-1] == 1
+    assert result.cumulative_ratio.max() == result.cumulative_ratio[-1] <= 1
+    assert result.cumulative_ratio[-1] == 1 or k < min(X.shape)
+    np.testing.assert_allclose(result.total_variance, (centred**2).sum() / (len(X) - 1), 1e-11)
 
 
 @pytest.mark.parametrize("scale", [False, True])
@@ -91,7 +96,17 @@ def test_eigenvalues_match_exact_arithmetic(kind, shape, scale):
     assert_accurate(KINDS[kind](np.random.default_rng(1), *shape), scale)
 
 
-@pytest.mark.skipif(np.finfo(np.longdouble).eps == EPS, reason="needs extended precision")
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array], ids=["dense", "sparse"])
+@pytest.mark.parametrize("scale", ["none", "standard"])
+@pytest.mark.parametrize("shape", [(60, 16), (14, 40)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_leading_ones_meet_the_same_bound(kind, shape, scale, store):
+    X = KINDS[kind](np.random.default_rng(1), *shape)
+    table = X if store is np.asarray else store(X.astype(float))
+    # A table this small would take the whole route, with extra digits for where LAPACK is lucky.
+    assert_accurate(X, scale != "none", fit_leading(table, scale, None, 11), factor=20)
+
+
 @pytest.mark.parametrize("shape", [(8, 9), (9, 9), (40, 6)])
 def test_the_bound_holds_even_where_lapack_is_lucky(shape):
     for seed in range(40):

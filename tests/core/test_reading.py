@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import random
+import re
 
 import numpy as np
 import openpyxl
@@ -358,3 +359,27 @@ def test_random_tables_in_random_dialects(seed):
     table = pca_core.read(pick([bytes, gzip.compress])(data))
     assert_array_equal(table.values[:, labelled : labelled + p], values)
     assert not header or list(table.names[labelled : labelled + p]) == names
+
+
+@pytest.mark.parametrize(
+    ("separator", "decimal", "ending"), [(",", ".", "\n"), (";", ",", "\r\n"), ("\t", ".", "\n")]
+)
+@pytest.mark.parametrize("label", ["s{}", '"s{}"', '"a ""b"" {}"', '"x,;\t{}"', "00{}"])
+@pytest.mark.parametrize("stray", ["1.5", "", "NA", "n.d.", "inf", "nan", " 2 ", '"3"', "12%"])
+def test_a_wide_file_reads_as_a_narrow_one_does(
+    separator, decimal, ending, label, stray, monkeypatch
+):
+    cells = np.random.default_rng(0).normal(size=(12, 30)).round(2).astype(str).astype(object)
+    cells[[3, 11, 10], [4, 29, 0]] = stray
+    lines = [
+        ["name", *(f"m{j}" for j in range(30))],
+        *([label.format(i), *row] for i, row in enumerate(cells)),
+    ]
+    text = ending.join(
+        separator.join(re.sub(r"(?<=\d)\.", decimal, cell) for cell in line) for line in lines
+    ).encode()
+    narrow = pca_core.read(text)
+    monkeypatch.setattr("pca_core._reading.delimited.WIDE", 0)
+    wide = pca_core.read(text)
+    np.testing.assert_array_equal(wide.values, narrow.values)
+    assert sorted(wide.words.rows()) == sorted(narrow.words.rows())

@@ -20,6 +20,10 @@ _TITLES = {
 
 def draw(run: Run) -> None:
     with controls.tabs(*run.setting("tab"), _TITLES), working("Working"):
+        if not run.analysis.is_complete:
+            return text.quiet(
+                "The first components are above. This follows once the rest are found."
+            )
         try:
             import_module(f"{__name__}.{run.findings.view.tab}").draw(run)
         except PCAError as error:

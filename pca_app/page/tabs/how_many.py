@@ -8,6 +8,10 @@ from pca_app.page.tabs import tables
 from pca_core import PCAError, interpret
 
 _MOST_INTERVALS = 12
+_HORN = "Components larger than in unrelated Gaussian columns. A dominant one hides those after it."
+_ABOVE = (
+    "All that can be told from noise, whatever the units. With many rows, even slight ones can."
+)
 
 
 def draw(run: Run) -> None:
@@ -15,11 +19,15 @@ def draw(run: Run) -> None:
     result, suggestion = findings.analysis.result, findings.suggestion
     left, right = st.columns([3, 2], gap="large")
     with left, st.container(gap=None):
-        rules = interpret.rules(result, findings.view.target or 0.9)
+        rules = interpret.rules(result, findings.view.target or 0.9).drop("Elbow")
         rows = list(zip(rules.index, rules["k"], rules["About"], strict=True))
+        if (horn := run.cached("horn", lambda: [interpret.horn(result)])[0]) is not None:
+            rows.insert(0, ("Horn's parallel analysis", horn, _HORN))
         if suggestion:
-            rows = [row for row in rows if row[0] not in suggestion.rule]
-            rows.insert(0, (f"{suggestion.rule} (suggested)", suggestion.k, suggestion.method))
+            rows[:0] = (
+                ("Suggested", suggestion.k, suggestion.method),
+                ("Above noise", suggestion.above_noise, _ABOVE),
+            )
         for index, (name, k, about) in enumerate(rows):
             with st.container(
                 horizontal=True, vertical_alignment="center", key=f"note-rule-{index}", wrap=False
@@ -27,11 +35,12 @@ def draw(run: Run) -> None:
                 with st.container(gap=None):
                     text.show(name, "strong")
                     text.quiet(about)
-                label = "None" if k == 0 else f"✓ k = {k}" if k == findings.k else f"Use k = {k}"
-                use = run.change(k=int(k), target=None)
-                controls.button(
-                    label, f"rule-{index}", use, disabled=k in (0, findings.k), width=110
+                label, use = (
+                    f"{'✓ ' if k == findings.k else ''}k = {k}",
+                    run.change(k=int(k), target=None),
                 )
+                look = {"disabled": k == 0, "type": "primary" if k == findings.k else "secondary"}
+                controls.button(label, f"rule-{index}", use, width=110, **look)
     with right:
         text.show("How sure are the ratios?", "strong")
         count = min(_MOST_INTERVALS, result.rank)
