@@ -39,11 +39,13 @@ def main():
         )
         name = f"{n:,} × {p:,}"
         row(f"{name}, standardised", ours_scaled, peer_scaled, 1.7 if p == 500 else 2)
-        row(f"{name}, centred", ours, peer, 4 if p > n else 1)
-        if IntelPCA and n * p >= 2_000_000 and min(n, p) >= 100 and p <= 10_000:
+        row(f"{name}, centred", ours, peer, 4 if p > n else 2 if p == n else 1)
+        if IntelPCA and n >= p >= 100:  # on a wide table it takes minutes
             row(
                 f"{name}, against scikit-learn-intelex",
-                *best_times(partial(pca_core.fit, X), partial(IntelPCA().fit, X)),
+                *best_times(
+                    partial(pca_core.fit, X), partial(IntelPCA(svd_solver="covariance_eigh").fit, X)
+                ),
             )
         if n == 1_000_000:
             (full,) = best_times(partial(PCA(svd_solver="full").fit, X), rounds=1)

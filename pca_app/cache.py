@@ -67,6 +67,10 @@ class Cache:
         with self._lock:
             self._entries[key] = value
 
+    def forget(self, key: Hashable) -> None:
+        with self._lock:
+            self._entries.pop(key, None)
+
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """A caller that finds the same work under way waits for it."""
         with self._lock:

@@ -47,29 +47,31 @@ class Run:
     @cached_property
     def analysis(self) -> Analysis:
         """The leading components stand in until the rest are there."""
-        first = self.load(self.state.shown)
+        shown, cache = self.state.shown, self.host.cache
 
-        def completed() -> Analysis:
+        def complete() -> bool:
             time.sleep(_DRAWING_SECONDS)
-            return first.completed()
+            cache.put(
+                shown.key, self.load(shown).completed()
+            )  # both would count against the budget
+            return True
 
-        return first if first.is_complete else self._soon("completed", completed, 0) or first
+        if not (found := self.load(shown)).is_complete:
+            cache.forget(self.key("completed"))  # an earlier result may have left the cache
+            self.awaited[self.key("completed")] = complete
+        return found
 
-    def _soon(self, what: str, compute: Callable[[], Value], patience: float) -> Value | None:
-        """None if the page must go ahead without. With no patience, the work waits for the charts."""
-        key, cache = self.key(what), self.host.cache
-        found: Value | None = cache.start(key, compute, patience) if patience else cache.peek(key)
-        if found is None:
-            self.awaited[key] = compute
+    def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
+        """None if the page must go ahead without."""
+        if (found := self.host.cache.start(self.key(what), compute, _PATIENCE_SECONDS)) is None:
+            self.awaited[self.key(what)] = compute
         return found
 
     @cached_property
     def findings(self) -> Findings:
         shown, analysis, suggestion = self.state.shown, self.analysis, None
         if analysis.is_complete:
-            suggestion = self._soon(
-                "suggestion", lambda: suggest_k(analysis.result), _PATIENCE_SECONDS
-            )
+            suggestion = self._soon("suggestion", lambda: suggest_k(analysis.result))
         return Findings(shown.source.name, analysis, shown.settings.view, suggestion, self.cached)
 
     @cached_property
@@ -77,7 +79,7 @@ class Run:
         """Empty until their effects are known. Ask for them once the charts are on their way."""
         if not (analysis := self.analysis).is_complete:
             return ()
-        return self._soon("questions", lambda: analysis.all_questions, _PATIENCE_SECONDS) or ()
+        return self._soon("questions", lambda: analysis.all_questions) or ()
 
     @cached_property
     def verdict(self) -> Verdict:

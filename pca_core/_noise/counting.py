@@ -35,6 +35,7 @@ class Count:
 
 
 def count(result: Decomposition, allowance: float) -> Count:
+    """`allowance` multiplies the edge of Gaussian noise."""
     whole, rank = Correlations(result, allowance), result.rank
     even = np.ones(len(whole.variance))
     if 2 * rank <= min(len(even), result.n_samples - 1):  # there is no noise at all

@@ -32,6 +32,7 @@ Names = tuple[Hashable, ...] | None
 
 # Outside this range of sums of squares, the products that follow underflow or overflow.
 _SMALLEST, _LARGEST = 1e-250, 1e250
+# Up to here the eigenvectors of the cross-products take a hundredth of a second.
 _FEW_COLUMNS = 400
 
 

@@ -38,7 +38,10 @@ def _scores(run: Run) -> None:
             "Across",
             "across",
             0 if view.by_time else view.x,
-            lambda x: run.change(x=x or view.x, by_time=not x),
+            # Time, or what is already up, sends the component that was across up.
+            lambda x: run.change(
+                x=x or view.y, y=view.x if x in (0, view.y) else view.y, by_time=not x
+            ),
             across,
             width=120,
         )
