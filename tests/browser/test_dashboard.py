@@ -153,7 +153,7 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
     report = download(page, "Report").rename(tmp_path / "report.html")
 
     page.goto(report.as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
     expect(page.get_by_role("cell", name="<b>c</b>")).to_be_visible()
     assert_inert()
     assert not page.errors

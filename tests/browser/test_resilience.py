@@ -88,17 +88,18 @@ def test_a_link_opened_after_a_restart_keeps_its_view(browser, cold_server):
 def test_an_abandoned_load_does_not_overwrite_the_next_choice(browser, cold_server):
     page = opened(browser, cold_server)
     choose_source(page, "Generate")
-    settle(page)
+    select(page, "recipe-kind", "Uniform noise")  # which has no components to show early
     for name, value in (("Rows", "3000"), ("Columns", "3000")):
         page.get_by_label(name, exact=True).fill(value)
         page.keyboard.press("Enter")
-    expect(page.get_by_text("Reading and decomposing")).to_be_visible()
+    page.wait_for_timeout(250)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
     choose_source(page, "Example")
     select(page, "example", "Iris")
     cold_server.wait_until_idle()
     press_slider(page)
-    heard(page, 2)
-    expect(headline(page)).to_have_text("2 of 4 components keep 95.8% of the variance")
+    heard(page, 3)
+    expect(headline(page)).to_have_text("3 of 4 components keep 99.5% of the variance")
     choose_source(page, "Generate")
     expect(facts(page)).to_contain_text("3,000 rows × 3,000 columns")
 
@@ -106,7 +107,8 @@ def test_an_abandoned_load_does_not_overwrite_the_next_choice(browser, cold_serv
 def test_gestures_that_reach_the_server_together_all_count(browser, cold_server):
     page = opened(browser, cold_server)
     with paused(cold_server):
-        page.get_by_text("Take logarithms").click()
+        page.locator("[class*=st-key-transform--] input").click()
+        page.get_by_role("option", name="logarithms").click()
         page.get_by_role("slider").press("End")
         page.get_by_role("tab", name="Variables").click()
         page.locator("[class*=st-key-scale--] input").click()
