@@ -18,9 +18,12 @@ _HOW = "Pick names, or type a range such as A1:O5 or 900:1000, or a start such a
 def sample_information(run: Run) -> None:
     file = run.state.editing.annotations
     if file is None:
-        with st.expander("Add sample information"):
-            label = "A table with a line for each sample, in any order: its name, group, batch…"
-            controls.uploader(label, "annotations", Annotate)
+        if (
+            fold := st.expander("Add sample information", key="annotating", on_change="rerun")
+        ).open:
+            with fold:
+                label = "A table with a line for each sample, in any order: its name, group, batch…"
+                controls.uploader(label, "annotations", Annotate)
         return
     table, chosen = run.analysis.with_rows().prepared.table, run.state.editing.settings.preparation
     gone = table.joined.names if table.joined else ()

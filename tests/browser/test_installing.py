@@ -38,4 +38,4 @@ def test_installed_elsewhere(browser, tmp_path, origin):
         expect(page.get_by_test_id("stSidebar")).to_have_css(
             "background-color", "rgb(243, 246, 249)"
         )
-        expect(page.get_by_text("500MB per file").first).to_be_visible()
+        expect(page.get_by_text("500MB per file")).to_be_visible()

@@ -115,7 +115,7 @@ def test_gestures_that_reach_the_server_together_all_count(browser, cold_server)
         page.get_by_role("option", name="Centre only").click()
     heard(page, 13)
     expect(facts(page)).to_contain_text("log-transformed and centred only")
-    expect(page.get_by_text("Varimax")).to_be_visible()
+    expect(page.get_by_text("Every loading")).to_be_visible()
 
 
 def test_a_connection_cut_during_an_upload_loses_nothing(browser, cold_server, tmp_path):
@@ -135,7 +135,7 @@ def test_a_connection_cut_during_an_upload_loses_nothing(browser, cold_server, t
             page.wait_for_timeout(50)
         line.cut(seconds=2)
         line.bytes_a_second = float("inf")
-        expect(page.get_by_label("Take logarithms", exact=True)).to_be_enabled()
+        expect(page.get_by_label("Samples are in columns", exact=True)).to_be_enabled()
         settle(page)
         expect(page.locator("#pca-name")).to_have_text("clean.csv")
         expect(headline(page)).to_have_text(before)
@@ -157,7 +157,7 @@ def test_a_reload_keeps_an_upload_or_says_that_it_is_gone(browser):
         heard(page, 3)
         expect(page.locator("#pca-name")).to_have_text("clean.csv")
         expect(facts(page)).to_contain_text("centred only")
-        expect(page.get_by_text("Varimax")).to_be_visible()
+        expect(page.get_by_text("Every loading")).to_be_visible()
 
         same_browser = page.context.new_page()
         same_browser.goto(page.url)

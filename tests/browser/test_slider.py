@@ -121,7 +121,7 @@ def test_the_target_and_the_slider_follow_each_other(browser, server):
     target(page).press("ArrowUp")
     expect(target(page)).to_have_value("100")
 
-    click(page, "Use k = 3")
+    click(page, "k = 3")
     expect_k(page, 3)
 
 
