@@ -3,6 +3,7 @@
 import html
 import random
 import re
+import threading
 import time
 from dataclasses import replace
 from typing import get_args
@@ -352,13 +353,15 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
 
 def test_a_slow_table_shows_its_leading_components_and_then_the_rest(app, monkeypatch):
     monkeypatch.setattr("pca_core._pipeline.prepared._A_SECOND", 0)
+    seen, completed = threading.Event(), pca_core.Analysis.completed
+    monkeypatch.setattr(pca_core.Analysis, "completed", lambda a: seen.wait(60) and completed(a))
     values = planted(np.random.default_rng(0), 200, 60, [90, 40, 20])
     shares = PCA().fit(values / values.std(axis=0)).explained_variance_ratio_.cumsum()
     upload(app, csv_bytes(values))
     assert headline(app).startswith(f"2 of 60 components keep {shares[1]:.1%}")
     assert "finding the later components" in words(app)
+    seen.set()
     deadline = time.monotonic() + 30
-    while "✓ matches" not in words(app):
+    while not headline(app).startswith(f"3 of 60 components keep {shares[2]:.1%}"):
         assert time.monotonic() < deadline
         run(app)
-    assert headline(app).startswith(f"3 of 60 components keep {shares[2]:.1%}")
