@@ -34,10 +34,6 @@ class LogParts(Transform):
     with_zeros: int = tally()
 
     @classmethod
-    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
-        return bool(choices["transform"] == "clr")
-
-    @classmethod
     def recast(cls, columns: Columns) -> dict[int, Verdict | None]:
         return parts_alone(columns)
 

@@ -1,8 +1,7 @@
 """Counts, such as reads of genes, whose totals differ from sample to sample."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -32,10 +31,6 @@ class _Survey:
 @dataclass(frozen=True, eq=False)
 class CountsPerMillion(Transform):
     id = "log-cpm"
-
-    @classmethod
-    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
-        return bool(choices["transform"] == cls.id)
 
     @classmethod
     def recast(cls, columns: Columns) -> dict[int, Verdict | None]:

@@ -1,8 +1,7 @@
 """The log transform."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -40,10 +39,6 @@ class Logarithm(Transform):
     shift: Floats
     """What is added to each column first; NaN for a column that is left as it is."""
     negative: tuple[str, ...] = tally(())
-
-    @classmethod
-    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
-        return bool(choices["transform"] == cls.id)
 
     @classmethod
     def survey(cls, cells: Cells, given: Given) -> Floors:

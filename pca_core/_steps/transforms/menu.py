@@ -60,6 +60,10 @@ def recipe(transform: str, **more: Any) -> dict[str, Any]:
 class Transform(Step):
     options: ClassVar[tuple[Option, ...]] = (TRANSFORM,)
 
+    @classmethod
+    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
+        return bool(choices["transform"] == cls.id)
+
     def notes(self) -> list[Note]:
         return [Note(self.method(), "Undo", {"transform": "none"})]
 

@@ -50,10 +50,6 @@ class NormalVariate(Transform):
     id = "snv"
 
     @classmethod
-    def is_chosen(cls, choices: Mapping[str, Any]) -> bool:
-        return bool(choices["transform"] == cls.id)
-
-    @classmethod
     def recast(cls, columns: Columns) -> dict[int, Verdict | None]:
         return _off_the_axis(columns, axis_of(columns.features))
 
