@@ -116,9 +116,9 @@ def score_plot(findings: Findings, new_rows: pd.DataFrame | None = None) -> Plot
         caption += "" if view.z else "A ringed mark is its group's centre. "
         if view.ellipses and not view.z:
             caption += "Each ellipse should hold 95% of new rows from its group; groups under five get a hull. "
-    aside = findings.remember(
-        "supplementary rows", lambda: [interpret.supplementary_rows(findings.analysis)]
-    )[0]
+    # The rows carry their labels, which a report may have to go without.
+    key = ("supplementary rows", findings.analysis.label_name)
+    aside = findings.remember(key, lambda: [interpret.supplementary_rows(findings.analysis)])[0]
     for rows, name, look in (
         (aside and aside.rows, "Supplementary rows", {"symbol": "circle-open", "color": GREY}),
         (new_rows, "New rows", {"symbol": "diamond-open", "color": RED}),

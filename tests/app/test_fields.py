@@ -240,3 +240,19 @@ def test_page_and_report_rotate_alike_past_fifty_components():
 def test_one_component_is_not_rotated_and_the_command_says_so(capsys):
     assert main(["fit", str(ROOT / "pca_core/data/iris.csv"), "-k", "1", "--rotate", "promax"]) == 2
     assert "at least two components" in capsys.readouterr().err
+
+
+def test_a_report_without_labels_does_not_name_supplementary_rows_that_the_page_drew():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 4)), columns=list("abcd"))
+    frame.insert(0, "name", [f"patient_{i}" for i in range(40)])
+    frame["group"] = ["kept"] * 30 + ["aside"] * 10
+    analysis = pca_core.analyse(frame, pca_core.Preparation(dropped_levels=["group=aside"]))
+    kept = {}
+
+    def remember(key, compute):
+        return kept.setdefault(key, compute())
+
+    suggestion = pca_core.suggest_k(analysis.result)
+    findings = Findings("", analysis, pca_core.View(), suggestion, remember)
+    assert b"patient_35" in exports(findings, lambda: None)["report.html"].make()
+    assert b"patient_35" not in exports(findings, lambda: None, [])["report.html"].make()
