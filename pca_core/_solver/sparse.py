@@ -1,6 +1,5 @@
 """A SciPy sparse matrix as blocks of rows that threads can multiply."""
 
-import sys
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -16,8 +15,8 @@ _WORTH_A_BLOCK = 7
 
 
 def is_sparse(value: object) -> bool:
-    """Without paying for the import of SciPy."""
-    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value)
+    """Asks the value, not SciPy, which is slow to import and may be half imported by another thread."""
+    return hasattr(type(value), "tocsr")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,9 @@
 """Fits that find only k components, against the SVD of the same table."""
 
+import sys
 import threading
 import tracemalloc
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -172,3 +174,9 @@ def test_a_blas_that_does_not_show_itself_still_gets_threads(monkeypatch):
     monkeypatch.setattr(threads, "_blas", list)
     monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "6")
     assert threads.thread_count() == 6
+
+
+@pytest.mark.parametrize("module", ["scipy.sparse", "pandas"])
+def test_a_fit_while_another_thread_is_importing(monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, ModuleType(module))
+    assert pca_core.fit([[0, 0], [2, 0]]).explained_variance[0] == pytest.approx(2)
