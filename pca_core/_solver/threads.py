@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ _lock, _setting = threading.RLock(), threading.Lock()
 _open_pools = 0
 _before: list[int] = []
 """Each library's threads before the first of the open pools limited them."""
+_kept: ContextVar[ThreadPoolExecutor | None] = ContextVar("kept", default=None)
 
 
 @cache
@@ -70,16 +72,22 @@ def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
 
 @contextmanager
 def many_passes() -> Iterator[None]:
-    """Keeps the BLAS's own threads asleep between calls of `in_threads`. Once woken, they spin."""
-    with _pool(1) as pool:
+    """Calls of `in_threads` share one pool, and the BLAS's own threads, which spin once woken, sleep."""
+    with _pool(thread_count()) as pool:
         pool.submit(int).result()
-        yield
+        token = _kept.set(pool)
+        try:
+            yield
+        finally:
+            _kept.reset(token)
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item, in order."""
     if len(items) == 1:
         return [work(items[0])]
+    if pool := _kept.get():
+        return list(pool.map(work, items))
     with _pool(thread_count()) as pool:
         return list(pool.map(work, items))
 
