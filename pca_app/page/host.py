@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from pca_app.cache import Cache
 from pca_app.config import Config, load_config
+from pca_app.page.receiving import keep_uploads_in_memory
 from pca_app.sources import Upload, upload
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Host:
 
 @st.cache_resource(show_spinner=False)
 def host() -> Host:
-    MultiPartParser.spool_max_size = 0  # else an upload goes by way of a temporary file
+    keep_uploads_in_memory()
     config = load_config(int(st.get_option("server.maxUploadSize")))
     paths = [
         Path(word.removeprefix("--open=")) for word in sys.argv[1:] if word.startswith("--open=")
