@@ -8,7 +8,7 @@ import pca_core
 from benchmarks import tables
 from benchmarks.timing import best_times
 from pca_app.exports import exports
-from pca_app.figures import samples, variables
+from pca_app.figures import circle, outliers, scores, variables
 from pca_app.findings import Findings
 from pca_app.sharing.archive import unpack
 from pca_app.sharing.links import pack_findings
@@ -34,12 +34,12 @@ def steps(path):
     yield "prepare and fit"
     findings = Findings("", analysis, settings.view, pca_core.suggest_k(result))
     yield "suggest k"
-    samples.score_plot(findings)
+    scores.score_plot(findings)
     yield "score plot"
-    samples.outlier_map(interpret.outliers(result, 3))
+    outliers.outlier_map(interpret.outliers(result, 3))
     yield "outliers"
     variables.heatmap("", interpret.varimax(result, 3))
-    variables.correlation_circle(findings)
+    circle.correlation_circle(findings)
     interpret.reconstruction_error(result, 3)
     yield "variables"
     interpret.rules(result)

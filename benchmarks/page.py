@@ -11,7 +11,7 @@ from tests.browser.driving import Server, choose_source, chromium, open_page, op
 from tests.browser.line import Line
 
 HERE = Path(__file__).parent
-TABS = ["Variables", "How many?", "Derivation", "Data", "Check", "Samples"]
+TABS = ["Variables", "How many?", "Derivation", "Data", "Variance & check", "Samples"]
 SQUARE, LARGE = (1_000, 1_000), (4_000, 4_000)
 STEPS = ["ArrowRight", "ArrowLeft"] * 3
 
@@ -101,13 +101,13 @@ def measure(browser, shape, ours):
             if seed == 0:
                 if ours:
                     open_tab(page, "Samples")  # the peer has drawn its scores too
+                    open_tab(page, "Variance")
                 found["step"] = steps(page, ours)
                 found["memory"] = peak_mb(server.process.pid)
             elif ours:
                 for tab in TABS:
                     found[tab] = timed(page, page.get_by_role("tab", name=tab).click, WATCH_TAB)
                 open_tab(page, "Variables")
-                found["step"] += steps(page, ours)
                 found["tab follows"] = steps(page, ours, f".st-key-heatmap {CHART}", 1)
             page.context.close()
         page, _ = uploaded(browser, line.url, tables.csv_file(shape, 0), ours)

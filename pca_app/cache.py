@@ -20,6 +20,7 @@ from pca_core.messages import progress_to
 
 Value = TypeVar("Value")
 _HOUR = 3600
+_ABSENT = object()
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:
@@ -59,9 +60,9 @@ class Cache:
         self._progress: dict[Hashable, float] = {}
         self._workers = ThreadPoolExecutor(2, thread_name_prefix="pca-background")
 
-    def peek(self, key: Hashable) -> Any:
+    def peek(self, key: Hashable, default: object = None) -> Any:
         with self._lock:
-            return self._entries.get(key)
+            return self._entries.get(key, default)
 
     def put(self, key: Hashable, value: object) -> None:
         with self._lock:
@@ -76,8 +77,8 @@ class Cache:
         with self._lock:
             computing = self._computing.setdefault(key, threading.Lock())
         with computing:
-            value: Value | None = self.peek(key)
-            if value is None:
+            value: Value = self.peek(key, _ABSENT)
+            if value is _ABSENT:
                 self.put(key, value := compute())
         return value
 

@@ -41,7 +41,9 @@ class Findings:
         if chosen.target is not None:
             k = result.k_for(chosen.target) if self.analysis.is_complete else count
         k = max(1, min(k, count))
-        rotate = "none" if refusal_to_rotate(result, k) else chosen.rotate
+        rotate = (
+            "none" if chosen.rotate == "none" or refusal_to_rotate(result, k) else chosen.rotate
+        )
         count = count if rotate == "none" else min(k, result.rank)
         names = self.analysis.annotation_names
         colour = chosen.colour if chosen.colour in ("", *names) else next(iter(names), "")
@@ -55,6 +57,7 @@ class Findings:
             z=chosen.z if chosen.z and chosen.z <= count else None,
             flipped=tuple(number for number in chosen.flipped if number <= count),
             colour=colour,
+            shape=chosen.shape if chosen.shape in names else "",
         )
 
     def showing(self, names: Collection[str]) -> "Findings":

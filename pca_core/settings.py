@@ -106,7 +106,9 @@ def _spelt_out(choices: Mapping[str, Any]) -> dict[str, Any]:
             found |= option.implies[option.checked(choices[name])]
     found |= choices
     if "log" in found:
-        found.setdefault("transform", "log" if _LOG.checked(found.pop("log")) else "none")
+        log = _LOG.checked(found.pop("log"))
+        if (found.setdefault("transform", "log" if log else "none") != "log") and log:
+            raise PCAError(f"log is True, but transform is {found['transform']!r}. Give only one.")
     return found
 
 
@@ -135,6 +137,12 @@ class View:
     rotate: Rotation = "none"
     by_time: bool = False
     """Whether dated rows are drawn against their dates, and not against `x`."""
+    shape: str = ""
+    """The annotation that gives the points their shapes."""
+    point_labels: bool = True
+    equal_scales: bool = True
+    marked: tuple[int, ...] = ()
+    """The numbers of the rows that the user has picked in the score plot."""
 
     def __post_init__(self) -> None:
         numbers = (self.k, self.x, self.y, self.z, *self.flipped)
@@ -161,7 +169,8 @@ class Settings:
         """
         for name, change in changes.items():
             if isinstance(change, Add | Remove):
-                others = tuple(item for item in self.get(name) if item not in change.items)
+                named = set(change.items)
+                others = tuple(item for item in self.get(name) if item not in named)
                 changes[name] = others + change.items if isinstance(change, Add) else others
         reading = {name: changes.pop(name) for name in _READING & changes.keys()}
         view = {name: changes.pop(name) for name in _VIEW & changes.keys()}
@@ -177,18 +186,13 @@ class Settings:
         """Like `changed`, but forgets column names and row numbers if they will mean nothing."""
         if not changes.keys() & _RESHAPING:
             return self.changed(**changes)
-        forgotten = {name: option.default for name, option in options().items() if option.private}
-        return self.changed(
-            **{
-                **forgotten,
-                "roles": (),
-                "columns": (),
-                "supplementary": (),
-                "k": None,
-                "colour": None,
-                **changes,
-            }
-        )
+        return self.for_another_table().changed(**{"k": None, **changes})
+
+    def for_another_table(self) -> "Settings":
+        """Without the choices that name this table's rows or columns."""
+        private = {name: option.default for name, option in options().items() if option.private}
+        columns = {"roles": (), "columns": (), "supplementary": ()}
+        return self.changed(**private, **columns, colour=None, shape="", marked=())
 
     def get(self, name: str) -> Any:
         part = (

@@ -8,40 +8,34 @@ from jinja2 import Environment
 from plotly.offline import get_plotlyjs
 
 from pca_app.exports.methods import methods
-from pca_app.figures import samples, slider, spectrum, variables
-from pca_app.figures.style import config_for
+from pca_app.figures import circle, scores, slider, spectrum, tables, variables
+from pca_app.figures.style import PAPER, config_for
 from pca_app.findings import Findings
 from pca_core import TableAnalysis, interpret
 from pca_core.interpret import Check
 
 _MOST_ROWS, _MOST_LOADINGS, _MOST_COMPONENTS = 30, 200, 10
+_DIGITS = 6
 
 
 def _table(frame: pd.DataFrame, rows: int = _MOST_ROWS) -> dict[str, object]:
     """Of a wide frame, the first columns and the last."""
-    shown = frame.iloc[
-        :rows, np.unique(np.r_[: min(frame.shape[1], _MOST_COMPONENTS), frame.shape[1] - 1])
-    ]
-    cells = [[f"{c:.6g}" if isinstance(c, float) else c for c in row] for row in shown.itertuples()]
-    return {
-        "head": [frame.index.name or "", *shown.columns],
-        "rows": cells,
-        "cut": shown.shape != frame.shape,
-    }
+    columns = np.unique(np.r_[: min(frame.shape[1], _MOST_COMPONENTS), frame.shape[1] - 1])
+    shown = frame.iloc[:rows, columns]
+    return {"html": tables.as_html(shown, _DIGITS), "cut": shown.shape != frame.shape}
 
 
 def report(findings: Findings, check: Check | None) -> str:
     result, basis, title = findings.result, findings.basis, findings.loadings_title
     loadings = interpret.loadings(basis, findings.kept)
-    form = ".2f" if result.scaled else ".3g"
-    charts = [(spectrum.scree(findings), ""), (spectrum.cumulative(findings), "")]
+    charts, outliers = [spectrum.scree(findings), spectrum.cumulative(findings)], None
     if has_rows := isinstance(findings.analysis, TableAnalysis):
-        plot = samples.score_plot(findings)
-        charts.append((plot.figure, plot.caption))
-    charts.append((variables.by_column(findings, title, loadings, form), ""))
-    charts.append((variables.correlation_circle(findings), ""))
-    for chart, _ in charts:
-        chart.update_layout(template="simple_white", font_family="system-ui, sans-serif")
+        charts.append(scores.score_plot(findings))
+        outliers = interpret.outliers(result, min(findings.k, result.rank))
+    charts.append(circle.correlation_circle(findings))
+    charts.append(variables.by_column(findings, title, loadings))
+    for chart in charts:
+        chart.update_layout(template=PAPER)
     template = (files("pca_app") / "exports" / "report.html").read_text(encoding="utf-8")
     return (
         Environment(autoescape=True)
@@ -50,12 +44,14 @@ def report(findings: Findings, check: Check | None) -> str:
             findings=findings,
             has_rows=has_rows,
             slider=slider,
+            table_style=tables.STYLE,
+            outliers=outliers,
             plotly=get_plotlyjs(),
             charts=[
-                (c.to_html(full_html=False, include_plotlyjs=False, config=config_for(c)), text)
-                for c, text in charts
+                c.to_html(full_html=False, include_plotlyjs=False, config=config_for(c))
+                for c in charts
             ],
-            sentences=interpret.describe(loadings.iloc[:, :_MOST_COMPONENTS]).tolist(),
+            sentences=interpret.describe(variables.described_loadings(findings)).tolist(),
             variance=_table(interpret.variance_table(result)),
             loadings=_table(interpret.loading_table(basis, findings.kept), _MOST_LOADINGS),
             rotation=None if basis.turn is None else _table(interpret.rotation_table(basis)),

@@ -72,10 +72,17 @@ def _supplementary(findings: Findings) -> pl.DataFrame:
     found = interpret.supplementary_rows(findings.analysis)
     if found is None:  # each of them has gaps
         return _scored(findings, findings.result.rows()[:0])
-    labels = found.rows.index
-    return _labelled(
-        [(str(labels.name), pl.Series(labels.tolist()))], _scored(findings, found.rows)
-    )
+    return _other_scores(findings, found.rows)
+
+
+def _other_scores(findings: Findings, rows: pd.DataFrame) -> pl.DataFrame:
+    labels = str(rows.index.name), pl.Series(rows.index.tolist())
+    return _labelled([labels], _scored(findings, rows))
+
+
+def new_rows_csv(findings: Findings, rows: pd.DataFrame, found: interpret.Outliers) -> bytes:
+    scores = _other_scores(findings, rows.rename_axis("Row"))
+    return csv_bytes(scores.hstack(pl.from_pandas(found.table)))
 
 
 def _outliers(findings: Findings) -> pl.DataFrame:

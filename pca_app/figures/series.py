@@ -3,7 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from pca_app.figures.style import COLOURS, axis, axis_title, figure, legend_below, plain
+from pca_app.figures.names import plain
+from pca_app.figures.plane import HEIGHT
+from pca_app.figures.style import COLOURS, axis, axis_title, figure, legend_below
 from pca_app.findings import Findings
 from pca_core import Floats, Ints
 
@@ -46,11 +48,11 @@ def curves(findings: Findings, title: str, values: Floats) -> go.Figure:
     """`values` has a column for each component, and a row for each place in `findings.analysis.curve`."""
     assert findings.analysis.curve is not None
     shown = min(values.shape[1], _MOST_CURVES)
-    title += f": the first {shown} of {findings.k}" if shown < findings.k else ""
     return figure(
         title,
         _lines(findings, findings.analysis.curve, values[:, :shown], list(range(1, shown + 1))),
-        400,
+        f"The first {shown} of {findings.k} components." * (shown < findings.k),
+        height=HEIGHT,
         xaxis=axis("Column"),
         yaxis=axis("", zeroline=True, exponentformat="power"),
         hovermode="x unified",
@@ -65,7 +67,7 @@ def over_time(findings: Findings) -> go.Figure:
     return figure(
         "Scores over time",
         _lines(findings, 1000 * dates.seconds, scores, [number]),
-        480,
+        height=HEIGHT,
         xaxis=axis(plain(dates.column), type="date"),
         yaxis=axis(axis_title(findings.basis, number), showgrid=True),
         hovermode="x unified",

@@ -23,7 +23,12 @@ _EMPTY: dict[str, Any] = {"x": [], "y": []}
 
 def _axis(title: str, **more: Any) -> dict[str, Any]:
     """With fixed margins Plotly lays a chart out once, not twice: these redraw at every move of k."""
-    return {"title": {"text": title}, "automargin": False, "fixedrange": True, **more}
+    return {
+        "title": {"text": title, "standoff": 8},
+        "automargin": False,
+        "fixedrange": True,
+        **more,
+    }
 
 
 def _layout(chart: str, across: str, result: Decomposition) -> dict[str, Any]:
@@ -76,7 +81,7 @@ def scree(findings: Findings) -> go.Figure:
     return figure(
         "Scree plot",
         traces,
-        HEIGHT,
+        height=HEIGHT,
         **_layout("scree", "Component", result),
         yaxis=_axis("Share of variance", tickformat=".3~%", rangemode="tozero"),
         barmode="overlay",
@@ -112,7 +117,7 @@ def cumulative(findings: Findings) -> go.Figure:
     return figure(
         "Cumulative variance",
         traces,
-        HEIGHT,
+        height=HEIGHT,
         **_layout("cumulative", "Components kept", result),
         yaxis=_axis("Variance kept", tickformat=".0%", range=[0, 1.08]),
     )

@@ -1,5 +1,6 @@
-"""Plots with a mark for each column."""
+"""Heatmaps and bars, with a row for each column."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,21 +8,24 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pca_app.figures import series
-from pca_app.figures.samples import arrows
-from pca_app.figures.style import BLUE, DIVERGING, GREY, axis, axis_title, figure, plain
+from pca_app.figures.names import plain, short_names, width_of
+from pca_app.figures.style import BLUE, DIVERGING, WIDTH, axis, figure
+from pca_app.figures.tables import without_rounding
 from pca_app.findings import Findings
-from pca_core import Floats, interpret
+from pca_core import Floats, Ints, interpret
 
-MOST_COLUMNS, MOST_COMPONENTS = 20, 10
+MOST_COMPONENTS = 10
+# Up to so many rows, a heatmap has them all. Of more, it has about a screenful.
+_FEW_ROWS, _STRONGEST = 50, 24
 
 
-def _named_rows(names: "pd.Index[Any]") -> dict[str, Any]:
+def _named_rows(names: Sequence[str]) -> dict[str, Any]:
     """Rows by position, so that names that look like numbers or dates stay names."""
-    text = [plain(name, 24) for name in names]
     return {
-        "tickvals": list(range(len(text))),
-        "ticktext": text,
-        "autorange": "reversed",
+        "tickvals": list(range(len(names))),
+        "ticktext": [plain(name) for name in names],
+        "tickfont": {"size": 12 if len(names) <= 20 else 11},
+        "range": [len(names) - 0.5, -0.5],
         "automargin": True,
         "showgrid": False,
         "zeroline": False,
@@ -29,110 +33,107 @@ def _named_rows(names: "pd.Index[Any]") -> dict[str, Any]:
     }
 
 
+def _strongest_rows(values: Floats, always: Ints) -> Ints:
+    """Those that weigh most in any component, each under the component that it weighs most in."""
+    sizes = np.abs(values)
+    weight = (sizes / sizes.max(axis=0).clip(1e-300)).max(axis=1)
+    weight[always] = np.inf
+    top = np.argsort(-weight, kind="stable")[: max(_STRONGEST, len(always))]
+    return top[np.lexsort((-sizes[top].max(axis=1), sizes[top].argmax(axis=1)))]
+
+
+def _format_up_to(largest: float) -> str:
+    """The same decimals in every cell, as far as that is short."""
+    if not 1e-3 < largest < 1e6:
+        return "z.2g"
+    power = int(np.floor(np.log10(0.999 * largest)))
+    return f"z,.{max(0, 2 - power) if power >= 0 else 1 - power}f"
+
+
 def heatmap(
-    title: str, table: pd.DataFrame, number_format: str = ".2f", reach: float = 0
+    title: str,
+    table: pd.DataFrame,
+    width: int = WIDTH,
+    reach: float = 0,
+    always: Ints | None = None,
+    note: str = "",
 ) -> go.Figure:
-    """The first components of `table`, and of its rows those that weigh most in any of them."""
-    table = table.iloc[:, :MOST_COMPONENTS]
-    sizes = np.abs(table.to_numpy())
-    weight = (sizes / np.maximum(sizes.max(axis=0), 1e-300)).max(axis=1)
-    if len(table) > MOST_COLUMNS:
-        title += f": top {MOST_COLUMNS} of {len(table):,}"
-        top = np.argsort(-weight, kind="stable")[:MOST_COLUMNS]
-        table = table.iloc[top[np.argsort(sizes[top].argmax(axis=1), kind="stable")]]
-    reach = reach or float(sizes.max())
-    trace = {
-        "type": "heatmap",
-        "z": table.to_numpy(),
-        "x": list(table.columns),
-        "colorscale": DIVERGING,
-        "zmin": -reach,
-        "zmax": reach,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "skip",
+    """Its cells are bars, because Plotly saves a heatmap as a picture, also inside an SVG."""
+    values, rows = without_rounding(table.to_numpy()), np.arange(len(table))
+    if len(table) > _FEW_ROWS:
+        rows = _strongest_rows(values, rows[:0] if always is None else always)
+        note += f"The {len(rows)} strongest of {len(table):,} columns."
+    short = short_names(table.index, 24 if width - 45 * values.shape[1] >= 180 else 15)
+    names, values, reach = (
+        [short[j] for j in rows],
+        values[rows],
+        reach or np.abs(values).max() or 1,
+    )
+    up, across = np.indices(values.shape).reshape(2, -1)
+    cells = {
+        "type": "bar",
+        "orientation": "h",
+        "y": up,
+        "base": across - 0.48,
+        "x": np.full(values.size, 0.96),
+        "width": 0.92,
+        "marker": {
+            "color": values.ravel(),
+            "colorscale": DIVERGING,
+            "cmin": -reach,
+            "cmax": reach,
+            "line": {"width": 0},
+        },
+        "hovertext": [
+            f"{plain(table.index[rows[i]])}<br>{table.columns[j]}: {values[i, j]:.4g}"
+            for i, j in zip(up, across, strict=True)
+        ],
+        "hoverinfo": "text",
     }
-    # Text of our own follows the theme; a heatmap's would pick its colour as if cells were opaque.
-    rows, columns = np.indices(table.shape).reshape(2, -1)
-    labels = {
-        "type": "scatter",
-        "mode": "text",
-        "x": list(table.columns[columns]),
-        "y": rows,
-        "text": [format(value, number_format) for value in table.to_numpy().ravel()],
-        "textfont": {"size": 12 if table.shape[1] <= 6 else 9},
-        "hoverinfo": "skip",
-    }
-    rows_axis = _named_rows(table.index) | {"autorange": False, "range": [len(table) - 0.5, -0.5]}
-    columns_axis = {"fixedrange": True, "automargin": True, "range": [-0.5, table.shape[1] - 0.5]}
+    # Text of our own follows the theme; a bar's would pick its colour as if cells were opaque.
+    texts = [format(value, _format_up_to(reach)) for value in values.ravel()]
+    room = (width - 24 - max(width_of(name, 12) for name in names)) / values.shape[1] - 2
+    size = min(12, int(room / max(width_of(text, 1) for text in texts)))
+    numbers = {"type": "scatter", "mode": "text", "x": across, "y": up, "text": texts}
+    # Below 8 pixels they cannot be read, and are left to the hover.
+    legible = [numbers | {"textfont": {"size": size}, "hoverinfo": "skip"}] if size >= 8 else []
+    top = 72 if note else 52
+    columns_axis = _named_rows(list(table.columns)) | {"side": "top", "automargin": False}
+    columns_axis |= {"range": [-0.5, values.shape[1] - 0.5], "tickangle": 0}
     return figure(
         title,
-        [trace, labels],
-        84 + 26 * len(table),
-        margin={"l": 8, "r": 12, "t": 40, "b": 44},
-        yaxis=rows_axis,
-        xaxis=columns_axis,
+        [cells, *legible],
+        note,
+        height=top + 8 + len(rows) * int(np.clip(376 // len(rows), 15, 28)),
+        margin={"l": 8, "r": 8, "t": top, "b": 8},
+        barmode="overlay",
+        yaxis=_named_rows(names),
+        xaxis=columns_axis | {"tickfont": {"size": int(np.clip(room / 2.6, 6, 12))}},
     )
 
 
+def described_loadings(findings: Findings) -> pd.DataFrame:
+    """Of the kept components that are put into words."""
+    return interpret.loadings(findings.basis, min(findings.kept, findings.leading.stop))
+
+
 def by_column(
-    findings: Findings, title: str, table: pd.DataFrame, number_format: str = ".2f"
+    findings: Findings,
+    title: str,
+    table: pd.DataFrame,
+    width: int = WIDTH,
 ) -> go.Figure:
-    """Curves if the columns lie along an axis, and else a heatmap."""
+    """Curves if the columns lie along an axis, and else a heatmap with all that the sentences name."""
     if findings.analysis.curve is not None:
         return series.curves(findings, title, table.to_numpy())
-    return heatmap(title, table, number_format)
-
-
-def correlation_circle(findings: Findings) -> go.Figure:
-    basis, x, y = findings.basis, findings.view.x, findings.view.y
-    table = interpret.correlations(basis, max(x, y)).iloc[:, [x - 1, y - 1]]
-    found = findings.associations(max(x, y, findings.leading.stop))
-    beside = {
-        name: one.correlations[[x - 1, y - 1]]
-        for name, one in found.items()
-        if one.correlations is not None
-    }
-    tips = table.to_numpy()
-    order = np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")
-    shown = interpret.thin(tips, 800)
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": tips[shown, 0],
-        "y": tips[shown, 1],
-        "marker": {
-            "color": BLUE,
-            **({"size": 7} if len(shown) < 100 else {"size": 3, "opacity": 0.4}),
-        },
-        "hovertext": [plain(name, 60) for name in table.index[shown]],
-        "hoverinfo": "text",
-    }
-    named = order[: 8 if len(order) < 100 else 5]
-    ring = {
-        "type": "circle",
-        "x0": -1,
-        "y0": -1,
-        "x1": 1,
-        "y1": 1,
-        "line": {"color": GREY, "width": 1},
-    }
-    span = {"range": [-1.25, 1.25], "constrain": "domain", "dtick": 0.5}
-    return figure(
-        "Correlation circle"
-        + (f": {len(shown):,} of {len(tips):,}" if len(shown) < len(tips) else ""),
-        [dots],
-        440,
-        xaxis=axis(axis_title(basis, x), **span),
-        yaxis=axis(axis_title(basis, y), scaleanchor="x", **span),
-        shapes=[ring],
-        annotations=arrows(
-            np.vstack([tips[named], *beside.values()]),
-            [*table.index[named], *beside],
-            2.2,
-            len(beside),
-        ),
+    table = table.iloc[:, :MOST_COMPONENTS]
+    note = f"The first {table.shape[1]} of {findings.kept} components. "
+    return heatmap(
+        title,
+        table,
+        width,
+        always=interpret.described(described_loadings(findings)),
+        note=note if table.shape[1] < findings.kept else "",
     )
 
 
@@ -140,37 +141,23 @@ def bars(
     title: str, values: "pd.Series[float]", unit: str, tick_format: str = "", most: int = 15
 ) -> go.Figure:
     """The largest of `values`."""
-    top = values.nlargest(most)
+    top = np.argsort(-values.to_numpy(), kind="stable")[:most]
+    names = short_names(values.index, 24)
     trace = {
         "type": "bar",
         "orientation": "h",
-        "x": top.to_numpy(),
+        "x": without_rounding(np.asarray(values, np.float64)[top]),
         "marker": {"color": BLUE},
-        "hovertemplate": "%{x}<extra></extra>",
+        "hovertext": [plain(name) for name in values.index[top]],
+        "hovertemplate": f"%{{hovertext}}: %{{x:{'.1%' if tick_format else '.4~g'}}}<extra></extra>",
     }
-    title += f": top {most} of {len(values):,}" if len(values) > most else ""
-    x_axis = axis(unit, tickformat=tick_format, fixedrange=True)
-    return figure(title, [trace], 100 + 24 * len(top), xaxis=x_axis, yaxis=_named_rows(top.index))
-
-
-def pictures(before: Floats, after: Floats, k: int) -> go.Figure:
-    """Rows of 64 pixels as pictures, above their reconstructions."""
-
-    def strip(rows: Floats) -> Floats:
-        framed = np.pad(rows.reshape(-1, 8, 8), ((0, 0), (0, 1), (0, 1)), constant_values=np.nan)
-        return np.hstack(list(framed))
-
-    trace = {
-        "type": "heatmap",
-        "z": np.vstack([strip(before), strip(after)]),
-        "colorscale": [[0, "#F3F6F9"], [1, "#1B2733"]],
-        "zmin": 0,
-        "zmax": 16,
-        "showscale": False,
-        "hoverinfo": "skip",
-    }
-    rows = _named_rows(pd.Index(["Original", f"k = {k}"])) | {
-        "tickvals": [3.5, 12.5],
-        "scaleanchor": "x",
-    }
-    return figure("Digits, before and after", [trace], 230, xaxis={"visible": False}, yaxis=rows)
+    return figure(
+        title,
+        [trace],
+        f"The {most} largest of {len(values):,}." * (len(values) > most),
+        height=100 + 22 * len(top),
+        xaxis=axis(
+            unit, tickformat=tick_format, fixedrange=True, showgrid=True, rangemode="tozero"
+        ),
+        yaxis=_named_rows([names[j] for j in top]),
+    )

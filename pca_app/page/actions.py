@@ -76,8 +76,7 @@ class Regenerate:
             return state
         recipe = replace(choice.source.recipe, **{self.field: self.value})
         recipe = replace(recipe, components=min(recipe.components, recipe.most_components))
-        choice = choice.changed(roles=(), columns=(), supplementary=(), dropped_rows=(), code=())
-        return _request(state, replace(choice, source=Generated(recipe)))
+        return _request(state, Choice(Generated(recipe), choice.settings.for_another_table()))
 
 
 @dataclass(frozen=True)
@@ -170,6 +169,14 @@ class Change:
             requested = requested.changed(**self.changes)
         message = state.message if state.rejected else ""
         return replace(state, shown=changed, requested=requested, message=message)
+
+
+@dataclass(frozen=True)
+class ShowDigits:
+    more: bool
+
+    def after(self, state: State) -> State:
+        return replace(state, digits=10 if self.more else State.digits)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,29 @@ document.addEventListener("input", ({ target }) => {
   if (notice) notice.hidden = target.value.length <= notice.dataset.longerThan;
 }, true);
 
+document.addEventListener("click", async ({ target: button }) => {
+  if (!button.matches(".pca-copy")) return;
+  const code = button.closest("[data-testid=stHorizontalBlock]").querySelector("code");
+  getSelection().selectAllChildren(code);
+  // The clipboard's interface is absent on a plain http:// host.
+  await (navigator.clipboard?.writeText(code.textContent) ?? document.execCommand("copy"));
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+});
+
+// Streamlit mounts a changed chart anew, so naming a point would undo the zoom by which it was found.
+let zoom;
+new MutationObserver(() => {
+  const chart = document.querySelector(".st-key-scores .js-plotly-plot"), id = chart?.layout?.meta?.zoom;
+  if (!id || !chart._fullLayout || chart.keepsZoom) return;
+  chart.keepsZoom = true;
+  if (zoom?.id === id) Plotly.relayout(chart, zoom.ranges);
+  chart.on("plotly_relayout", (change) => {
+    const { xaxis, yaxis } = chart.layout;
+    if (/axis/.test(Object.keys(change))) zoom = { id, ranges: { "xaxis.range": [...xaxis.range], "yaxis.range": [...yaxis.range] } };
+  });
+}).observe(document.body, { childList: true, subtree: true });
+
 // A browser that blocks storage throws, and its reloads start afresh.
 function stored(bookmark) {
   try {

@@ -110,6 +110,21 @@ def uploader(label: str, name: str, meaning: Callable[[Upload], Action]) -> None
     st.file_uploader(label, key=_key(name, None, take))
 
 
+def selectable(
+    name: str, draw: Callable[..., object], meaning: Callable[[Mapping[str, Any]], Action | None]
+) -> None:
+    """A chart in which points can be picked. It reports each pick once, and keeps none."""
+
+    def read(state: Any) -> Any:
+        chosen = state["selection"] if state else {}
+        return dict(chosen) if any(chosen.values()) else None
+
+    draw(
+        key=_key(name, None, lambda chosen: chosen and meaning(chosen), read=read),
+        on_select="rerun",
+    )
+
+
 def button(label: str, name: str, action: Action, **look: Any) -> None:
     """Another action makes it another button, so a click in flight cannot land on that."""
     key = _key(name, False, lambda _: None, repr(action), read=lambda _: False)

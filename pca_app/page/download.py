@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pca_app.exports import exports
+from pca_app.figures.style import PAPER
 from pca_app.page import text
 from pca_app.page.pieces import choose_extras
 from pca_app.page.run import Run
@@ -30,5 +31,7 @@ def draw(run: Run) -> None:
         "and the saved analysis list the decisions, which name the file's other columns."
     )
     text.scripted(
-        '<p class="pca-strong">Charts on show</p><div id="pca-charts"></div>', "save_charts.js"
+        '<p class="pca-strong">Charts on show</p><div id="pca-charts"></div>',
+        "save_charts.js",
+        paper=PAPER,
     )

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pca_app.page import address, browser, controls, deletion, sidebar, summary, tabs, text
+from pca_app.page import address, browser, controls, deletion, room, sidebar, summary, tabs, text
 from pca_app.page.actions import Dismiss, Loaded, Refused
 from pca_app.page.host import host
 from pca_app.page.run import Run
@@ -37,6 +37,7 @@ def main() -> None:
     tabs.draw(run)
     query = address.query_for(run)
     browser.attend(visitor, query)
+    room.measure(run.room)
     # Only after the first run does the browser's script keep a new address out of the history.
     # A link that failed stays in the bar for as long as its message does.
     if not arriving and (run.state.rejected or not run.state.message):
@@ -46,7 +47,7 @@ def main() -> None:
 
 def _load(visitor: Session) -> Run:
     """Takes up the requested data and settings if they work, and else keeps the last that did."""
-    while choice := (run := Run(visitor.state, host())).state.requested:
+    while choice := (run := Run(visitor.state, host(), room.measured())).state.requested:
         try:
             run.load(choice)
         except PCAError as error:

@@ -11,8 +11,16 @@ from pca_app.page.run import Run
 from pca_core import Note
 
 
-def chart(figure: Any, key: str) -> None:
-    st.plotly_chart(figure, config=config_for(figure), key=key, alt=figure.layout.title.text)
+def chart(figure: Any, key: str, **more: Any) -> None:
+    alt = figure.layout.title.text
+    st.plotly_chart(figure, config=config_for(figure), key=key, alt=alt, **more)
+
+
+def copyable(code: str, language: str | None = None) -> None:
+    """With a button of our own: Streamlit's goes when its data export is turned off."""
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.code(code, language)
+        st.html('<button class="pca-copy">Copy</button>', width="content")
 
 
 def note_row(run: Run, note: Note, key: str) -> None:
@@ -30,7 +38,9 @@ def choose_extras(run: Run, label: str, control: str) -> tuple[str, ...]:
     options |= {name: name for name in analysis.annotation_names}
     view = run.findings.view
     wanted = (
-        (view.colour, analysis.dated_by if view.by_time else None) if chosen is None else chosen
+        (view.colour, view.shape, analysis.dated_by if view.by_time else None)
+        if chosen is None
+        else chosen
     )
     extras = tuple(name for name in dict.fromkeys(wanted) if name and name in options)
     if options:
@@ -40,7 +50,7 @@ def choose_extras(run: Run, label: str, control: str) -> tuple[str, ...]:
 
 
 def component_picker(run: Run, label: str, name: str, **look: Any) -> None:
-    controls.menu(label, *run.setting(name), components(run), width=120, **look)
+    controls.menu(label, *run.setting(name), components(run), width=100, **look)
 
 
 def components(run: Run) -> dict[int, str]:

@@ -6,11 +6,11 @@ from pca_app.page import controls, text
 from pca_app.page.run import Run
 from pca_core import Question
 
-_MOST_ON_TOP = 3
-
 
 def top_questions(run: Run) -> list[Question]:
-    return [question for question in run.questions if question.matters][:_MOST_ON_TOP]
+    """Beside the first tab there is room for one, or its main chart would be pushed out of view."""
+    most = 3 if run.findings.view.tab == "check" else 1
+    return [question for question in run.questions if question.matters][:most]
 
 
 def further_questions(run: Run) -> list[Question]:

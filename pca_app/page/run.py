@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pca_app.findings import Findings, quick_to_check
 from pca_app.page.actions import Change
 from pca_app.page.host import Host
+from pca_app.page.room import Room
 from pca_app.page.state import Choice, State
 from pca_core import Analysis, Question, RowlessAnalysis, suggest_k
 
@@ -36,6 +37,7 @@ class Verdict:
 class Run:
     state: State
     host: Host
+    room: Room = field(default_factory=Room)
     awaited: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
     """The work that this run went ahead without, by its key in the cache."""
 
@@ -92,7 +94,7 @@ class Run:
         if quick_to_check(self.analysis.result) or self.state.check_requested == self.key():
             self.awaited[self.key("check")] = self._check
             return Verdict("checking against scikit-learn…", wanted=True)
-        return Verdict("not checked: run it in the Check tab")
+        return Verdict("not checked: run it under the variance charts")
 
     def finished_check(self) -> "Check | None":
         """Waits for a check that is running."""

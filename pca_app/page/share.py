@@ -9,7 +9,7 @@ import streamlit as st
 from pca_app.page import address, controls, deletion, text
 from pca_app.page.actions import ChooseLinkKind, ForgetLink, KeepLink, OfferDeletion
 from pca_app.page.host import host
-from pca_app.page.pieces import choose_extras
+from pca_app.page.pieces import choose_extras, copyable
 from pca_app.page.run import Run
 from pca_app.page.session import session
 from pca_app.page.state import MadeLink
@@ -35,7 +35,7 @@ def draw(run: Run) -> None:
         text.show(
             "This link opens the same data, settings, k and view. The address bar holds it too."
         )
-        _copyable(link)
+        copyable(link)
     else:
         current = _private(run, base)
     if links.is_loopback(base):
@@ -56,12 +56,6 @@ def _forget_dead_links() -> None:
         for made in session().state.links:
             if made.deletion_key and not host().store.holds(made.deletion_key):
                 session().dispatch(ForgetLink(made))
-
-
-def _copyable(link: str) -> None:
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-        st.code(link, language=None)
-        text.scripted('<button class="pca-copy">Copy</button>', "copy_link.js", width=70)
 
 
 def _private(run: Run, base: str) -> MadeLink | None:
@@ -131,7 +125,7 @@ def _card(made: MadeLink, title: str, base: str) -> None:
     """All that it says comes from the link, and nothing from the menu's present choices."""
     with st.container(border=True, gap="xsmall"):
         text.show(title, "strong")
-        _copyable(made.address)
+        copyable(made.address)
         if not made.deletion_key:
             text.quiet(f"It holds {made.holds}. {_FOR_GOOD}")
             return
@@ -141,7 +135,7 @@ def _card(made: MadeLink, title: str, base: str) -> None:
             "Save this second link, and send it to nobody. Once you close this tab, it is the "
             "only way to delete the share."
         )
-        _copyable(links.link(base, delete=made.deletion_key))
+        copyable(links.link(base, delete=made.deletion_key))
         if session().state.deletion_key == made.deletion_key:
             deletion.confirm()
         else:

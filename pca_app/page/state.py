@@ -73,6 +73,8 @@ class State:
     """By a workbook's digest and the sheet's name."""
     pasted: str = ""
     new_rows: Upload | None = None
+    digits: int = 4
+    """How many the tables show."""
     check_requested: Hashable = None
     """The key of the analysis whose slow check was asked for."""
     links: tuple[MadeLink, ...] = ()

@@ -1,4 +1,4 @@
-"""The first screen: the headline, the slider and the two charts."""
+"""The headline and the slider, which stand above every tab, and the two charts that move with them."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from pca_app.figures import slider, spectrum
 from pca_app.page import controls, text
 from pca_app.page.actions import Change
 from pca_app.page.pieces import chart
-from pca_app.page.questions import question_row, top_questions
 from pca_app.page.run import Run
 
 
@@ -24,24 +23,22 @@ def spectrum_of(run: Run) -> tuple[dict[str, Any], Figure, Figure]:
 
 def draw(run: Run) -> None:
     findings, table = run.findings, run.state.shown.table
-    steps, scree, cumulative = spectrum_of(run)
     with st.container(horizontal=True, key="heading"):
         heard = (controls.last_said("k") or {}).get("serial", 0)
         facts = " · ".join([*findings.facts, run.verdict.words])
         text.heading(findings.name, slider.headline(findings, heard), facts)
         _menus(run)
-    with st.container(gap="xsmall"):
-        asking = st.container(gap="xsmall", key="offers")
-        data = steps | {"table": table}
-        controls.script("k", slider.SCRIPT, data, _moved, html=slider.MARKUP, css=slider.STYLE)
-        left, right = st.columns(2, gap="medium")
-        with left:
-            chart(scree, "scree")
-        with right:
-            chart(cumulative, "cumulative")
-    with asking:
-        for index, question in enumerate(top_questions(run)):
-            question_row(run, question, f"offer-{index}")
+    data = spectrum_of(run)[0] | {"table": table}
+    controls.script("k", slider.SCRIPT, data, _moved, html=slider.MARKUP, css=slider.STYLE)
+
+
+def charts(run: Run) -> None:
+    _, scree, cumulative = spectrum_of(run)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(scree, "scree")
+    with right:
+        chart(cumulative, "cumulative")
 
 
 def _moved(said: Any) -> Change:

@@ -1,5 +1,6 @@
 """Text on the page. Anything that may hold a user's words goes through here, never Markdown."""
 
+import json
 from functools import cache
 from html import escape
 from importlib.resources import files
@@ -9,18 +10,20 @@ import streamlit as st
 
 
 @cache
-def asset(name: str) -> str:
-    return (files("pca_app") / "page" / name).read_text(encoding="utf-8")
+def asset(name: str, folder: str = "page") -> str:
+    return (files("pca_app") / folder / name).read_text(encoding="utf-8")
 
 
 def stylesheet() -> None:
-    st.html(f"<style>{asset('style.css')}</style>")
+    tables = asset("tables.css", "figures")
+    st.html(f"<style>{asset('style.css')}{tables}</style>")
 
 
-def scripted(markup: LiteralString, script: str, width: int | None = None) -> None:
-    """Markup of our own, with the script that works it."""
-    body = f"{markup}<script>{asset(script)}</script>"
-    st.html(body, width=width or "stretch", unsafe_allow_javascript=True)
+def scripted(markup: LiteralString, script: str, **data: object) -> None:
+    """Markup of our own, with the script that works it, which gets `data` as constants."""
+    constants = "".join(f"const {name} = {json.dumps(value)};" for name, value in data.items())
+    body = f"{markup}<script>{{{constants}\n{asset(script)}}}</script>"
+    st.html(body, unsafe_allow_javascript=True)
 
 
 def show(words: str, style: str = "plain") -> None:

@@ -46,7 +46,8 @@ def pack_saved(findings: Findings, with_notes: bool = False) -> bytes:
         notes = tuple(Note(step.method()) for step in steps if step.method())
         analysis = replace(analysis, left_out={}, labels=(), notes=notes)
     preparation = Preparation(scale=analysis.result.scaling)
-    return pack(analysis, Settings(preparation=preparation, view=replace(findings.view, colour="")))
+    view = replace(findings.view, colour="", shape="", marked=())
+    return pack(analysis, Settings(preparation=preparation, view=view))
 
 
 def contents(analysis: Analysis, extras: Sequence[str]) -> str:

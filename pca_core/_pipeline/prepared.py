@@ -67,15 +67,7 @@ class Prepared:
     @cached_property
     def labels(self) -> pl.Series:
         """Each analysed row's label, or else its number."""
-        numbers = pl.Series("Row", self.row_numbers)
-        if not (found := self.columns.with_role("row label")):
-            return numbers
-        return (
-            self.table.text(found[0])
-            .gather(self.rows)
-            .fill_null(numbers.cast(pl.String))
-            .rename(self.table.names[found[0]])
-        )
+        return self.columns.row_labels(self.table, self.rows)
 
     @cached_property
     def dates(self) -> Dates | None:

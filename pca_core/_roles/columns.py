@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from pca_core._reading.table import Role, Table, Verdict
 from pca_core._roles.codes import find_codes
@@ -54,6 +55,14 @@ class Columns:
 
     def named(self, role: Role) -> list[str]:
         return [self.names[j] for j in self.with_role(role)]
+
+    def row_labels(self, table: Table, rows: Ints) -> pl.Series:
+        """Each of these rows' label, or else its number."""
+        numbers = pl.Series("Row", table.numbering()[rows])
+        if not (found := self.with_role("row label")):
+            return numbers
+        labels = table.text(found[0]).gather(rows).fill_null(numbers.cast(pl.String))
+        return labels.rename(table.names[found[0]])
 
     def matrix(self, table: Table) -> Floats:
         """The measurements. A view of the table where that is possible."""

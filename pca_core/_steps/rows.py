@@ -1,13 +1,13 @@
 """The rows that the user has left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from pca_core._steps.step import Cells, Given, Option, Step
+from pca_core._steps.step import Cells, Given, Option, Step, tally
 from pca_core.limits import needs_memory
-from pca_core.messages import Note, PCAError, counted, were
+from pca_core.messages import Note, PCAError, counted, listed, were
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class RowsLeftOut(Step):
     selects = True
 
     count: int
+    labels: tuple[str, ...] = tally(())
 
     @classmethod
     def fitted(cls, survey: Any, given: Given) -> None:
@@ -39,7 +40,8 @@ class RowsLeftOut(Step):
                 f"There is no row {unknown[0]:,} to leave out: the last is {cells.numbering[-1]:,}."
             )
         chosen = np.isin(cells.numbering[cells.rows], numbers)
-        return cls(int(chosen.sum())), cells.keep_rows(~chosen)
+        labels = given.columns.row_labels(cells.table, cells.rows[chosen])
+        return cls(len(labels), tuple(map(str, labels))), cells.keep_rows(~chosen)
 
     def rows_left_out(self) -> int:
         return self.count
@@ -48,8 +50,9 @@ class RowsLeftOut(Step):
         return f"{were(self.count, 'observation')} excluded by the analyst." if self.count else ""
 
     def notes(self) -> list[Note]:
-        return [
-            Note(
-                f"Left out by you: {counted(self.count, 'row')}.", "Put back", {"dropped_rows": ()}
-            )
-        ]
+        quoted = f": {listed(self.labels)}."
+        text = f"Left out by you, {counted(self.count, 'row')}{quoted}"
+        return [Note(text, "Put back", {"dropped_rows": ()}, quoted)]
+
+    def shared(self, names: tuple[str, ...]) -> Self:
+        return replace(self, labels=())

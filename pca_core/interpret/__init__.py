@@ -2,7 +2,8 @@
 
 from pca_core.interpret._check import Check, check
 from pca_core.interpret._conventions import other_tools
-from pca_core.interpret._derivation import Derivation, derive
+from pca_core.interpret._derivation import DATA_FILE, ROUNDING, Derivation, derive
+from pca_core.interpret._lesson import Turning, pictures, split, turning
 from pca_core.interpret._outliers import Outliers, outliers, row_breakdown
 from pca_core.interpret._projection import Projection, project, supplementary_rows
 from pca_core.interpret._samples import (
@@ -22,6 +23,7 @@ from pca_core.interpret._variables import (
     correlations,
     cos2,
     describe,
+    described,
     loading_table,
     loadings,
     reconstruction_error,
@@ -30,10 +32,13 @@ from pca_core.interpret._variables import (
 )
 
 __all__ = [
+    "DATA_FILE",
+    "ROUNDING",
     "Check",
     "Derivation",
     "Outliers",
     "Projection",
+    "Turning",
     "associations",
     "axes",
     "check",
@@ -43,12 +48,14 @@ __all__ = [
     "cos2",
     "derive",
     "describe",
+    "described",
     "group_outline",
     "horn",
     "loading_table",
     "loadings",
     "other_tools",
     "outliers",
+    "pictures",
     "project",
     "ratio_intervals",
     "reconstruction_error",
@@ -58,10 +65,12 @@ __all__ = [
     "sample_contributions",
     "sample_cos2",
     "scores",
+    "split",
     "supplementary",
     "supplementary_rows",
     "supplementary_table",
     "thin",
+    "turning",
     "variance_table",
     "varimax",
 ]

@@ -8,8 +8,9 @@ import pandas as pd
 
 from pca_core._solver.decomposition import Decomposition, is_frame
 from pca_core._solver.threads import slices
+from pca_core._types import Ints
 from pca_core.interpret._labels import features, samples
-from pca_core.messages import PCAError
+from pca_core.messages import PCAError, counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,22 @@ class Outliers:
     """How many of this many clean rows would be flagged."""
     approximate: bool
     """Whether there are too few rows a column for the limits to hold their level."""
+
+    def summary(self, rows: str = "row") -> str:
+        """A sentence that names the worst of the flagged rows, which it calls `rows`."""
+        flagged, labels = int(self.table["Flagged"].sum()), self.table.index
+        worst = labels[self.worst(flagged)]
+        names = listed(worst if labels.dtype.kind != "i" else (f"Row {n}" for n in worst), 3)
+        return (
+            f"{flagged:,} of {counted(len(labels), rows)} flagged{f': {names}' * bool(flagged)}. "
+            f"Chance alone would flag about {self.by_chance:,.0f}."
+        )
+
+    def worst(self, count: int) -> Ints:
+        """The positions of the rows that are furthest over a limit, or nearest to one."""
+        excess = self.table["Over limit"].to_numpy()
+        some = np.argpartition(-excess, min(count, len(excess)) - 1)[:count]
+        return some[np.lexsort((some, -excess[some]))]
 
 
 def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) -> Outliers:

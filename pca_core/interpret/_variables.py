@@ -101,8 +101,7 @@ def describe(weights: pd.DataFrame, most: int = 4) -> pd.Series:
         values = column.to_numpy()
         sides = np.sign(values) * (np.abs(values) > 0.5 * np.abs(values).max())
         if places is None:
-            order = np.argsort(-np.abs(values), kind="stable")[:most]
-            strong = [(sides[j], names[j]) for j in order]
+            strong = [(sides[j], names[j]) for j in _strongest(values, most)]
         else:
             strong = _bands(names, np.argsort(places), sides, np.abs(values))[:most]
         clauses = [
@@ -112,6 +111,32 @@ def describe(weights: pd.DataFrame, most: int = 4) -> pd.Series:
         ]
         sentences[component] = f"{component} {' and '.join(clauses) or 'has no variance'}."
     return pd.Series(sentences)
+
+
+def described(weights: pd.DataFrame, most: int = 4) -> Ints:
+    """The positions of the columns that `describe` can name.
+
+    Parameters
+    ----------
+    weights : DataFrame of shape (n_features, k)
+        Loadings or axes.
+    most : int, default=4
+        For each component.
+
+    Returns
+    -------
+    ndarray of int
+
+    Examples
+    --------
+    >>> interpret.described(interpret.loadings(iris, 2), most=1).tolist()
+    [1, 2]
+    """
+    return np.unique([_strongest(values, most) for values in weights.to_numpy().T])
+
+
+def _strongest(values: Floats, most: int) -> Ints:
+    return np.argsort(-np.abs(values), kind="stable")[:most]
 
 
 def _bands(names: list[str], order: Ints, sides: Floats, sizes: Floats) -> list[tuple[float, str]]:

@@ -193,7 +193,7 @@ def test_a_saved_analysis_shows_its_charts_and_says_that_it_has_no_rows(app):
     for tab in TABS:
         needs_rows = "needs the rows" in words(change(app, tab=tab))
         assert needs_rows == (tab != "variables")
-        assert len(app.get("plotly_chart")) >= 2
+        assert bool(app.get("plotly_chart")) == (tab in ("check", "variables", "how_many"))
 
 
 def awkward_files():
@@ -255,6 +255,7 @@ def assert_controls_show_what_is_in_force(app):
         "z": page.findings.view.z or 0,
         "flipped": list(page.findings.view.flipped),
         "example": choice.source.public,
+        "digits": now.digits > 4,
         "mode": now.mode,
     }
     controls = [*app.toggle, *app.selectbox, *app.multiselect, *app.button_group, *app.number_input]

@@ -96,13 +96,15 @@ def open_page(browser, url, width=1366, height=768, **options):
     return page
 
 
-def settle(page):
+def settle(page, seconds=120):
     """Waits until the page has been idle for a moment, and fails on an exception in it."""
     page.wait_for_function(
         """() => {
             const app = document.querySelector('[data-testid=stApp]');
+            if (document.querySelector('[data-testid=stException]')) return true;
             const idle = app?.dataset.testScriptState === 'notRunning'
-                && document.querySelector('.js-plotly-plot')
+                && document.querySelector('.js-plotly-plot, [role=tabpanel] :is(p, input)')
+                && document.querySelector('.pca-slider[data-ready]')
                 && !document.querySelector('[data-testid=stSkeleton]')
                 && !document.querySelector('.pca-resuming')
                 && !/hecking against|Measuring the noise|finding the later/.test(app.innerText);
@@ -112,7 +114,7 @@ def settle(page):
             return true;
         }""",
         polling=50,
-        timeout=120_000,
+        timeout=1000 * seconds,
     )
     assert page.get_by_test_id("stException").count() == 0
 

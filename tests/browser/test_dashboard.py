@@ -21,7 +21,7 @@ from tests.browser.driving import (
 )
 from tests.helpers import DATA, REAL, ROOT, SMALL, csv_bytes, load_json, needs_real_files
 
-TABS = ["Samples", "Variables", "How many?", "Derivation", "Data", "Check"]
+TABS = ["Samples", "Variables", "How many?", "Derivation", "Data", "Variance & check"]
 
 
 def test_the_first_screen_needs_no_scrolling(browser, server):
@@ -114,9 +114,8 @@ def test_an_outlier_is_left_out_and_the_results_are_taken_away(browser, server, 
     click(page, "Download")
     scores = pd.read_csv(download(page, "Scores (CSV)"))
     assert set(frame["id"]) - set(scores["id"]) == {521}
-    assert "Scree plot" in download(page, "Scree plot as SVG").read_text(encoding="utf-8")
-    assert download(page, "Cumulative variance as PNG").read_bytes().startswith(b"\x89PNG")
     page.keyboard.press("Escape")
+    expect(page.get_by_text("Left out last: “521”")).to_be_visible()
     click(page, "Undo")
     expect(page.locator("#pca-facts")).to_contain_text("150 rows")
 
@@ -143,6 +142,8 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
         assert_inert()
     page.locator("[class*=st-key-second--] input[type=file]").set_input_files(path)
     expect(page.get_by_text("of 8 new rows flagged")).to_be_visible()
+    click(page, "Remove")
+    expect(page.locator("[class*=st-key-second--]")).to_be_visible()
     open_tab(page, "Variables")
     select(page, "measure", "Contributions")
     expect(page.locator(".st-key-heatmap").get_by_text("<b>c</b>")).to_be_visible()
@@ -154,7 +155,7 @@ def test_hostile_names_stay_text_and_cause_no_request(browser, server, tmp_path)
 
     page.goto(report.as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    expect(page.get_by_role("cell", name="<b>c</b>")).to_be_visible()
+    expect(page.locator("th", has_text="<b>c</b>")).to_be_visible()
     assert_inert()
     assert not page.errors
     allowed = (server.url, f"blob:{server.url}", "data:", report.as_uri())

@@ -81,7 +81,7 @@ def test_a_link_opened_after_a_restart_keeps_its_view(browser, cold_server):
         heard(page, 4)
         click(page, "More")
         expect(page.get_by_label("Biplot arrows")).to_be_checked()
-        expect(page.get_by_text("Arrows are the strongest")).to_be_visible()
+        expect(page.get_by_text("Arrows: loadings")).to_be_visible()
         assert traces(page, "scores") == drawn
 
 

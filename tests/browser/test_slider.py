@@ -58,6 +58,7 @@ def test_the_slider_works_while_the_server_is_paused_which_then_catches_up(brows
     page = opened(browser, server)
     open_tab(page, "Samples")
     click(page, "What k loses", "radio")
+    open_tab(page, "Variance")
     entries = page.evaluate("history.length")
     with paused(server):
         for k in (4, 5):
@@ -69,8 +70,9 @@ def test_the_slider_works_while_the_server_is_paused_which_then_catches_up(brows
         expect(target(page)).to_have_value(f"{100 * WINE[:7].sum():.1f}")
         page.mouse.up()
     heard(page, 7)
-    expect(page.get_by_text("Rebuilding the table from 7 components")).to_be_visible()
     expect(slider(page)).to_be_focused()
+    open_tab(page, "Samples")
+    expect(page.get_by_text("Rebuilding the table from 7 components")).to_be_visible()
     assert page.evaluate("history.length") == entries
     expect(headline(open_page(browser, page.url))).to_contain_text("7 of 13")
 
@@ -105,6 +107,7 @@ def test_the_target_and_the_slider_follow_each_other(browser, server):
     expect(target(page)).to_be_focused()
     open_tab(page, "How many?")
     expect(page.get_by_text("99.5% of the variance")).to_be_visible()
+    open_tab(page, "Variance")
     expect(page.get_by_text("Target 99.5%")).to_be_visible()
 
     target(page).fill("90")
@@ -112,7 +115,7 @@ def test_the_target_and_the_slider_follow_each_other(browser, server):
     drag(page, 0.25)
     page.mouse.up()
     heard(page, 4)
-    expect(page.get_by_text("Target")).to_have_count(1)  # the rule's own sentence
+    expect(page.get_by_text("Target")).to_have_count(0)
 
     for k in range(1, 14):
         target(page).fill(f"{100 * WINE[:k].sum():.1f}")
@@ -121,7 +124,9 @@ def test_the_target_and_the_slider_follow_each_other(browser, server):
     target(page).press("ArrowUp")
     expect(target(page)).to_have_value("100")
 
+    open_tab(page, "How many?")
     click(page, "k = 3")
+    open_tab(page, "Variance")
     expect_k(page, 3)
 
 

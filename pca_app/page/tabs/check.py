@@ -1,4 +1,4 @@
-"""The Check tab: the spectrum, and the same numbers from scikit-learn."""
+"""Under the first tab's charts: their numbers, and the same from scikit-learn."""
 
 import streamlit as st
 
@@ -16,11 +16,12 @@ def draw(run: Run) -> None:
     left, right = st.columns([5, 6], gap="medium")
     with left:
         text.show("Every component", "strong")
-        tables.show(interpret.variance_table(result), digits=5, rows=10)
+        tables.show(run, interpret.variance_table(result))
+        tables.digits_switch(run)
     with right:
         result.rows()
         if run.verdict.check:
-            _comparison(run.verdict.check)
+            _comparison(run, run.verdict.check)
         elif run.verdict.wanted:
             text.show("Checking against scikit-learn…", "strong")
         else:
@@ -35,12 +36,12 @@ def draw(run: Run) -> None:
         with tools:
             shown = interpret.other_tools(findings.result)
             text.quiet("The first component, as each program prints it for the same prepared data.")
-            tables.show(shown.drop(columns="Why"), digits=5)
+            tables.show(run, shown.drop(columns="Why"))
             for program, why in shown["Why"].items():
                 text.show(f"{program}: {why}")
 
 
-def _comparison(check: Check) -> None:
+def _comparison(run: Run, check: Check) -> None:
     text.show(check.summary, "strong")
     options = [*check.tables, "Default solver"]
     marks = {name: "✗ " if name in check.failed else "✓ " for name in check.tables}
@@ -52,12 +53,16 @@ def _comparison(check: Check) -> None:
         label_visibility="collapsed",
         key="compared",
     )
-    tables.show(check.tables.get(name, check.default), digits=10)
+    table = check.tables.get(name, check.default).copy()
+    # Beside an exact 0, what is within the tolerance is only rounding. The difference still shows it.
+    ours, theirs = table.columns[:2]
+    table.loc[(table[ours] == 0) & (table["Verdict"] == "matches"), theirs] = 0.0
+    tables.show(run, table.rename_axis(None))
     if name in check.entries:
         text.quiet(
             "Each row above shows the entry that differs most, after signs are aligned. The first entries:"
         )
-        tables.show(check.entries[name], digits=10)
+        tables.show(run, check.entries[name].iloc[:50, :10])
     text.show(check.default_verdict)
     text.quiet(
         'The reference is PCA(svd_solver="full") on the same prepared data, in float64. The '

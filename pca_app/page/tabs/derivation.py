@@ -1,9 +1,14 @@
 """The Derivation tab: where explained variance comes from, in the user's own numbers."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
+from pca_app.figures import lesson
+from pca_app.figures.tables import number, without_rounding
 from pca_app.page import text
+from pca_app.page.pieces import chart, copyable
 from pca_app.page.run import Run
 from pca_app.page.tabs import tables
 from pca_core import interpret
@@ -35,58 +40,121 @@ _WHY = {
 
 def draw(run: Run) -> None:
     findings = run.findings
+    _turning(run)
+    _splitting(run)
     count = min(max(findings.k, _FEWEST), _MOST)
     found = run.cached(
         ("derivation", count, findings.view.flipped),
         lambda: interpret.derive(findings.result, count),
     )
-    if not found.whole:
-        rows, columns = found.centred.shape
-        text.quiet(
-            f"This table is large, so the steps use {rows:,} of its rows and {columns:,} of its "
-            "columns. Their numbers differ from those of the whole table above."
-        )
-    _decomposition(found, findings.result.scaling)
+    _start(run, found)
+    _decomposition(run, found)
     for step, quantity in enumerate(found.values, 3):
-        left, right = st.columns([2, 3], gap="large")
-        with left:
-            text.show(f"{step}  {quantity}", "strong")
-            text.show(_WHY[quantity])
-            if quantity == "Explained variance":
-                s, n = found.s[0], len(found.centred)
-                text.show(f"For PC1: {s:.5g}² / ({n:,} − 1) = {s**2 / (n - 1):.5g}.", "strong")
-        with right:
-            tables.show(found.values[quantity], digits=10, rows=_FEWEST)
-            gap = found.disagreement(quantity)
-            verdict = "✓ The routes agree" if gap < 1e-9 else "✗ The routes differ"
-            text.quiet(
-                f"{verdict} {f'to {gap:.0e}' if gap else 'exactly'}; each is computed on its own."
-            )
-        with st.expander(f"{quantity}: formulas and NumPy"):
-            for route in found.routes[quantity]:
-                formula, code = st.columns([2, 3], vertical_alignment="center")
-                formula.markdown(f"{route.name}\n\n$\\displaystyle {route.formula}$")
-                code.code(route.code, wrap_lines=True)
+        _quantity(run, found, step, quantity)
 
 
-def _decomposition(found: Derivation, scaling: str) -> None:
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        text.show("1  Centre the table", "strong")
-        text.show(
-            f"Subtract each column's mean{_DIVIDING[scaling]}. This is the centred matrix, Xc."
-        )
-        st.code(found.setup, wrap_lines=True)
-    with right:
-        tables.show(found.centred.iloc[:200, :30], digits=4, rows=_FEWEST)
-    text.show("2  Split it: Xc = U S Vᵀ", "strong")
+def _turning(run: Run) -> None:
+    if (found := run.cached("turning", lambda: interpret.turning(run.analysis.result))) is None:
+        return
+    narrow = run.room.narrow
+    chart(run.cached(("turning", narrow), lambda: lesson.turning_axis(found, narrow)), "turning")
     text.show(
-        "The singular value decomposition writes Xc as a sum of simple pieces. Each is a pattern "
-        "over the rows (a column of U), times a size (the singular value s), times an axis (a row of Vᵀ)."
+        "Each row drops onto the axis at a right angle. The spread of the blue points is the variance "
+        "that the axis keeps, and the orange lines are what it loses. The two always add up to the "
+        "same total, so the axis that keeps most also loses least. PCA turns it through all columns at once."
     )
-    sizes = pd.DataFrame({"s": found.s[: len(found.vt)]}, found.vt.index)
-    parts = {"U": found.u.iloc[:200], "S": sizes, "Vᵀ": found.vt.iloc[:, :30]}
-    for column, (name, part) in zip(st.columns([3, 1.5, 3]), parts.items(), strict=True):
-        with column:
-            text.quiet(name)
-            tables.show(part, digits=4, rows=_FEWEST)
+
+
+def _splitting(run: Run) -> None:
+    result, k = run.analysis.result, run.findings.k
+    parts = interpret.split(result, k)
+    rows, columns = parts[0].shape
+    sampled = [f"{rows} of the rows, in the order of PC1"] * (rows < result.n_samples)
+    sampled += [f"{columns} of the columns"] * (columns < result.n_features)
+    note = f"Centred; {'; '.join(sampled) or 'a cell for each number'}."
+    st.space("small")
+    chart(lesson.three_tables(parts, k, result.cumulative_ratio[k - 1], note), "split")
+    text.show(
+        "Move k. With enough components the pattern is all in the middle, and only noise remains."
+    )
+
+
+def _step(title: str, words: str, share: float = 0.42) -> Any:
+    st.space("small")
+    text.show(title, "strong")
+    text.show(words)
+    return st.columns([share, 1 - share], gap="medium")
+
+
+def _table(run: Run, frame: pd.DataFrame) -> None:
+    tables.show(run, pd.DataFrame(without_rounding(frame.to_numpy()), frame.index, frame.columns))
+
+
+def _start(run: Run, found: Derivation) -> None:
+    words = "Paste the blocks into Python in order. Each prints the numbers beside it."
+    if not found.whole:
+        rows, columns = found.table.shape
+        words += (
+            f" This table is large, so they use {rows:,} of its rows and {columns:,} of its "
+            "columns, and their numbers differ from those of the whole."
+        )
+    left, right = _step("In NumPy", words, 0.7)
+    with left:
+        copyable(found.start(run.state.digits), "python")
+    with right:
+        if not found.is_inline:
+            name, numbers = (
+                interpret.DATA_FILE,
+                lambda: found.table.to_csv(header=False, index=False),
+            )
+            st.download_button(name, numbers, name, on_click="ignore", icon=":material/download:")
+            text.quiet("Save it in the folder where Python runs.")
+        tables.digits_switch(run)
+
+
+def _decomposition(run: Run, found: Derivation) -> None:
+    dividing = _DIVIDING[run.analysis.result.scaling]
+    words = (
+        f"Subtract each column's mean{dividing}. This is the centred matrix Xc, which starts so:"
+    )
+    left, right = _step("1  Centre the table", words)
+    with left:
+        copyable(found.centring, "python")
+    with right:
+        _table(run, found.corner(found.centred))
+    left, right = _step(
+        "2  Split it: Xc = U S Vᵀ",
+        "The singular value decomposition writes Xc as a sum of simple pieces. Each is a pattern "
+        "over the rows (a column of U), times a size (the singular value s), times an axis (a row of Vᵀ).",
+    )
+    with left:
+        copyable(found.splitting, "python")
+    with right:
+        _table(run, found.corner(found.u, columns=False).rename_axis("U"))
+        _table(run, pd.DataFrame([found.s[: len(found.vt)]], ["s"], found.vt.index))
+        _table(run, found.corner(found.vt, rows=False).rename_axis("Vᵀ"))
+
+
+def _quantity(run: Run, found: Derivation, step: int, quantity: str) -> None:
+    st.space("small")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        text.show(f"{step}  {quantity}", "strong")
+        text.show(_WHY[quantity])
+        if quantity == "Explained variance":
+            s, n = found.s[0], len(found.centred)
+            a, b = (number(x, run.state.digits) for x in (s, s**2 / (n - 1)))
+            text.show(f"For PC1: {a}² / ({n:,} − 1) = {b}.", "strong")
+    with right:
+        _table(run, found.values[quantity])
+        gap = found.disagreement(quantity)
+        verdict = "✓ The routes agree" if gap < 1e-9 else "✗ The routes differ"
+        text.quiet(
+            f"{verdict} {f'to {gap:.0e}' if gap else 'exactly'}; each is computed on its own."
+        )
+    with st.expander(f"{quantity}: formulas and NumPy"):
+        for route in found.routes[quantity]:
+            formula, code = st.columns([2, 3], vertical_alignment="center")
+            formula.markdown(f"{route.name}\n\n$\\displaystyle {route.formula}$")
+            with code:
+                copyable(route.block, "python")

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pca_app.page import controls, text
+from pca_app.page import controls, summary, text
+from pca_app.page.pieces import chart
 from pca_app.page.run import Run
 from pca_app.page.tabs import tables
 from pca_core import PCAError, interpret
@@ -17,11 +18,11 @@ _ABOVE = (
 def draw(run: Run) -> None:
     findings = run.findings
     result, suggestion = findings.analysis.result, findings.suggestion
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns(2, gap="medium")
     with left, st.container(gap=None):
         rules = interpret.rules(result, findings.view.target or 0.9).drop("Elbow")
         rows = list(zip(rules.index, rules["k"], rules["About"], strict=True))
-        if (horn := run.cached("horn", lambda: [interpret.horn(result)])[0]) is not None:
+        if (horn := run.cached("horn", lambda: interpret.horn(result))) is not None:
             rows.insert(0, ("Horn's parallel analysis", horn, _HORN))
         if suggestion:
             rows[:0] = (
@@ -42,10 +43,13 @@ def draw(run: Run) -> None:
                 look = {"disabled": k == 0, "type": "primary" if k == findings.k else "secondary"}
                 controls.button(label, f"rule-{index}", use, width=110, **look)
     with right:
+        chart(summary.spectrum_of(run)[1], "scree")
         text.show("How sure are the ratios?", "strong")
         count = min(_MOST_INTERVALS, result.rank)
         try:
-            tables.show(run.cached("intervals", lambda: interpret.ratio_intervals(result, count)))
+            tables.show(
+                run, run.cached("intervals", lambda: interpret.ratio_intervals(result, count))
+            )
             text.quiet(
                 "95% bootstrap intervals: where another sample of as many rows would put each ratio."
             )

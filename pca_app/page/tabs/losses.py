@@ -1,13 +1,10 @@
 """The Samples tab's view of what the dropped components held."""
 
-import numpy as np
-
-from pca_app.figures import variables
+from pca_app.figures import lesson, variables
 from pca_app.page import text
 from pca_app.page.pieces import chart
 from pca_app.page.run import Run
-from pca_app.sources import Example
-from pca_core import TableAnalysis, interpret
+from pca_core import interpret
 from pca_core.messages import counted, percent
 
 
@@ -19,26 +16,7 @@ def draw(run: Run) -> None:
         f"Rebuilding the table from {counted(k, 'component')} loses {lost} of its variance.",
         "strong",
     )
-    if run.state.shown.source == Example("digits"):
-        _pictures(run.analysis.with_rows(), k)
-    errors = interpret.reconstruction_error(result, k)
-    chart(
-        variables.bars(
-            "Lost by column", errors["Share lost"], "Share of the column's variance", ".0%"
-        ),
-        "lost",
-    )
-
-
-def _pictures(analysis: TableAnalysis, k: int) -> None:
-    prepared, result = analysis.prepared, analysis.result
-    columns = np.array([prepared.table.names.index(name) for name in prepared.features])
-    before, rows, pixels = (
-        prepared.table.values[prepared.rows[:10]],
-        prepared.matrix[:10],
-        columns < 64,
-    )
-    if np.array_equal(before[:, columns], rows):  # else the values are no longer shades of grey
-        after = np.zeros_like(before[:, :64])
-        after[:, columns[pixels]] = result.inverse_transform(result.transform(rows, k))[:, pixels]
-        chart(variables.pictures(before[:, :64], after, k), "pictures")
+    if found := interpret.pictures(run.analysis, k) if result.data is not None else None:
+        chart(lesson.pictures(*found, k, run.room.width), "pictures")
+    errors = interpret.reconstruction_error(result, k)["Share lost"]
+    chart(variables.bars("Lost by column", errors, "Share of the column's variance", ".0%"), "lost")

@@ -1,14 +1,14 @@
 """The Samples tab's view of a second file on the fitted axes."""
 
 from dataclasses import replace
+from functools import partial
 
-import pandas as pd
-import polars as pl
 import streamlit as st
 
 import pca_core
-from pca_app.exports.tables import csv_bytes
-from pca_app.figures import samples
+from pca_app.exports.tables import new_rows_csv
+from pca_app.figures.outliers import outlier_map
+from pca_app.figures.scores import score_plot
 from pca_app.page import controls, text
 from pca_app.page.actions import ChooseNewRows
 from pca_app.page.pieces import chart
@@ -21,14 +21,16 @@ def draw(run: Run) -> None:
     findings = run.findings
     result = findings.result
     result.rows()
-    label = (
-        "Another table with the same column names. It is placed on these axes without changing "
-        "them, and is never shared."
-    )
-    controls.uploader(label, "second", ChooseNewRows)
     if (file := run.state.new_rows) is None:
+        label = (
+            "Another table with the same column names. It is placed on these axes without "
+            "changing them, and is never shared."
+        )
+        controls.uploader(label, "second", ChooseNewRows)
         return
-    text.quiet(file.name)
+    with (heading := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
+        text.show(file.name, "strong")
+        controls.button("Remove", "no-new-rows", ChooseNewRows(None))
     first = run.state.shown.settings.reading
     # The second file has a layout of its own, but its cells mean the same.
     reading = Reading(
@@ -50,23 +52,17 @@ def draw(run: Run) -> None:
     projection = run.cached(("projection", file.digest), project)
     rows = projection.rows
     found = interpret.outliers(result, min(findings.k, result.rank), rows)
+    heading.download_button(
+        "Their scores (CSV)",
+        partial(new_rows_csv, findings, rows, found),
+        "new-scores.csv",
+        on_click="ignore",
+    )
     tally(found, "new row")
     for note in projection.notes:
         text.quiet(note.text)
-    left, right = st.columns(2, gap="large")
-    for column, plot, key in (
-        (left, samples.score_plot(findings, rows), "new-scores"),
-        (right, samples.outlier_map(found), "new-outliers"),
-    ):
-        with column:
-            chart(plot.figure, key)
-            text.quiet(plot.caption)
-
-    def scores() -> bytes:
-        kept = slice(findings.kept)
-        table = pd.DataFrame(
-            findings.basis.scores(rows, kept), rows.index, findings.basis.names(kept)
-        ).assign(**{n: found.table[n].to_numpy() for n in found.table.columns})
-        return csv_bytes(pl.from_pandas(table.rename_axis("Row").reset_index()))
-
-    st.download_button("New rows' scores (CSV)", scores, "new-scores.csv", on_click="ignore")
+    (left, right), width = st.columns(2, gap="medium"), run.room.column(0.5)
+    with left:
+        chart(score_plot(findings, width, rows), "new-scores")
+    with right:
+        chart(outlier_map(found, width), "new-outliers")

@@ -1,16 +1,24 @@
 """The Samples tab: scores, and the way to the other views of the rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pca_app.figures import samples, variables
+from pca_app.figures import marks, scores, variables
 from pca_app.findings import Findings
 from pca_app.page import controls, text
+from pca_app.page.actions import Change
 from pca_app.page.pieces import chart, component_picker, components
 from pca_app.page.run import Run
 from pca_app.page.tabs import losses, new_rows, outliers
+from pca_core.messages import Add, Remove
+
+_PLOTS_SHARE, _MOST_OFFERED = 0.66, 50
 
 
 def draw(run: Run) -> None:
@@ -28,12 +36,24 @@ def draw(run: Run) -> None:
 
 
 def _scores(run: Run) -> None:
-    findings = run.findings
-    view = findings.view
+    findings, width = run.findings, run.room.column(_PLOTS_SHARE)
     findings.analysis.with_rows()
-    annotations = findings.analysis.annotation_names
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        across = components(run) | ({0: "Time"} if findings.analysis.dated_by else {})
+    left, right = st.columns([_PLOTS_SHARE, 1 - _PLOTS_SHARE], gap="medium")
+    with left:
+        drawn = replace(findings.view, k=None, target=None), findings.basis_key, width
+        plot = run.cached(("scores", drawn), lambda: scores.score_plot(findings, width))
+        with st.container(key="scores"):
+            controls.selectable("picking", partial(chart, plot), partial(_picked, run))
+    with right, st.container(gap="xsmall"):
+        _choices(run)
+        _marked(run)
+        _associations(findings, run.room.column(1 - _PLOTS_SHARE))
+
+
+def _choices(run: Run) -> None:
+    view, analysis = run.findings.view, run.analysis
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        across = components(run) | ({0: "Time"} if analysis.dated_by else {})
         controls.menu(
             "Across",
             "across",
@@ -43,29 +63,34 @@ def _scores(run: Run) -> None:
                 x=x or view.y, y=view.x if x in (0, view.y) else view.y, by_time=not x
             ),
             across,
-            width=120,
+            width=100,
         )
         component_picker(run, "Up", "y")
-        if annotations and not view.by_time:
-            options = {"": "Nothing"} | {name: name for name in annotations}
-            controls.menu("Colour by", *run.setting("colour"), options, width=200)
         with st.popover("More"):
             _options(run)
-    left, right = st.columns([5, 3], gap="large") if annotations else (st.container(), None)
-    with left:
-        drawn = replace(view, k=None, target=None), findings.basis_key
-        plot = run.cached(("scores", drawn), lambda: samples.score_plot(findings))
-        chart(plot.figure, "scores")
-        text.quiet(plot.caption)
-    if right:
-        with right:
-            _associations(findings)
+    if analysis.annotation_names and not view.by_time:
+        options = {"": "Nothing"} | {name: name for name in analysis.annotation_names}
+        with st.container(horizontal=True, gap="xsmall"):
+            controls.menu("Colour by", *run.setting("colour"), options)
+            if set(groups := run.cached("groupings", lambda: _groupings(run))) - {view.colour}:
+                shapes = {name: options[name] for name in ("", *groups, view.shape)}
+                controls.menu("Shape by", *run.setting("shape"), shapes)
+
+
+def _groupings(run: Run) -> list[str]:
+    prepared, names = run.analysis.with_rows().prepared, run.analysis.annotation_names
+    return [
+        name for name in names[:_MOST_OFFERED] if not prepared.annotation(name).dtype.is_numeric()
+    ]
 
 
 def _options(run: Run) -> None:
     z = run.findings.view.z
-    controls.toggle("Group ellipses", *run.setting("ellipses"), disabled=bool(z))
+    controls.toggle("Point labels", *run.setting("point_labels"), disabled=bool(z))
+    controls.toggle("Group ellipses and centres", *run.setting("ellipses"), disabled=bool(z))
     controls.toggle("Biplot arrows", *run.setting("biplot"), disabled=bool(z))
+    about = "Distances are then true. Without it, a weak component is stretched to fill the plot."
+    controls.toggle("Equal scales", *run.setting("equal_scales"), help=about)
     options = {0: "None"} | components(run)
     controls.menu("Third axis, for 3D", "z", z or 0, lambda n: run.change(z=n or None), options)
     controls.several(
@@ -77,17 +102,39 @@ def _options(run: Run) -> None:
     )
 
 
-def _associations(findings: Findings) -> None:
+def _picked(run: Run, selection: Mapping[str, Any]) -> Change:
+    """A click names a point, or takes its name away. A box or lasso adds what it holds."""
+    findings = run.findings
+    rows = {int(p["customdata"]) for p in selection["points"] if "customdata" in p}
+    outlines = [np.column_stack([one["x"], one["y"]]) for one in selection["lasso"]]
+    for box in selection["box"]:
+        outlines.append(np.column_stack([np.repeat(box["x"], 2), np.take(box["y"], [0, 1, 1, 0])]))
+    if not outlines and rows <= set(findings.view.marked):
+        return run.change(marked=Remove(tuple(rows)))
+    if findings.result.n_samples > marks.MOST_POINTS:  # the browser knows only those that are drawn
+        rows = rows.union(*(scores.rows_within(findings, one).tolist() for one in outlines))
+    return run.change(marked=Add(tuple(sorted(rows))))
+
+
+def _marked(run: Run) -> None:
+    view = run.findings.view
+    if view.marked:
+        text.show(f"Picked: {outliers.rows_in_words(run, view.marked)}")
+        with st.container(horizontal=True, gap="xsmall"):
+            leave_out = run.change(dropped_rows=Add(view.marked), marked=Remove(view.marked))
+            controls.button("Leave out and refit", "leave-out", leave_out)
+            controls.button("Clear", "unmark", run.change(marked=()))
+    elif not (view.z or view.by_time):
+        text.quiet("Click or lasso points to name or remove them.")
+    outliers.left_out(run)
+
+
+def _associations(findings: Findings, width: int) -> None:
     if not (found := findings.associations(findings.leading.stop)):
         return
     names = findings.basis.names(findings.leading)
     shares = pd.DataFrame([one.shares for one in found.values()], list(found), names)
-    chart(variables.heatmap("What goes with each component", shares, reach=1), "associations")
-    with st.container(gap="xxsmall"):
-        for sentence in findings.explanations or [
-            "No annotation explains much of these components."
-        ]:
-            text.show(sentence, "strong")
-    text.quiet(
-        "The share of a component's variance that an annotation explains: η² for groups, r² for numbers."
-    )
+    title, note = "What explains each component", "Share of its variance: η² or r²."
+    chart(variables.heatmap(title, shares, width=width, reach=1, note=note), "associations")
+    for sentence in findings.explanations:
+        text.show(sentence, "strong")

@@ -1,29 +1,24 @@
 """Number tables, formatted alike."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
-_TINY = ("Difference", "Tolerance")
-_SHARES = ("Ratio", "Cumulative ratio", "Low", "High")
+from pca_app.figures.tables import as_html
+from pca_app.page import controls, text
+from pca_app.page.actions import ShowDigits
+from pca_app.page.run import Run
+from pca_app.page.state import State
+
+# More would be slow to draw at each move of k.
+_MOST_ROWS = 200
 
 
-def show(
-    frame: pd.DataFrame, digits: int = 6, rows: int = 8, form: str = "", **options: Any
-) -> None:
-    formats = {
-        name: st.column_config.NumberColumn(
-            format="%.1e"
-            if name in _TINY
-            else "%.4f"
-            if name in _SHARES
-            else form or f"%.{digits}g"
-        )
-        for name, dtype in frame.dtypes.items()
-        if dtype.kind == "f" and isinstance(name, str)
-    }
-    height = 3 + 30 * min(len(frame), rows) + 35
-    st.dataframe(
-        frame, column_config=formats, height=height, row_height=30, placeholder="", **options
-    )
+def show(run: Run, frame: pd.DataFrame) -> None:
+    table = as_html(frame.head(_MOST_ROWS), run.state.digits)
+    st.html(f'<div class="pca-scroll" tabindex="0" style="max-height: 21.5rem">{table}</div>')
+    if len(frame) > _MOST_ROWS:
+        text.quiet(f"The first {_MOST_ROWS} of {len(frame):,}.")
+
+
+def digits_switch(run: Run) -> None:
+    controls.toggle("More digits", "digits", run.state.digits > State.digits, ShowDigits)
