@@ -20,7 +20,10 @@ from pca_core.settings import Preparation
 
 # The multiplications of cross-products and their eigenvectors that two cores do in about a second.
 _A_SECOND = 6e10
+# Enough components for a first scree plot, while the rest of the spectrum is found.
 _FIRST_DRAWN = 8
+# Numbers with more levels than the months of a year are a quantity, not codes for groups.
+_MOST_GROUPS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +85,10 @@ class Prepared:
         numbers = pl.Series(self.table.values[self.rows, column], nan_to_null=True)
         words = self.table.words.filter(pl.col("column") == column, ~pl.col("mark"))
         coded = len(words) > 1 or any(map(Name.of(name).suggests, ("group", "identifier")))
-        levels = numbers.head(1000).drop_nulls().n_unique()
-        if not coded and (levels > 12 or levels > max(4, len(numbers) / 2)):
+        most = min(_MOST_GROUPS, max(4, len(numbers) / 2))
+        # The first rows usually settle it, which spares counting a long column's values.
+        counts = (some.drop_nulls().n_unique() for some in (numbers.head(1000), numbers))
+        if not coded and any(count > most for count in counts):
             return numbers
         return self.table.text(column).gather(self.rows)
 

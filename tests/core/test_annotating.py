@@ -90,3 +90,13 @@ def test_names_that_stand_in_the_header_raise_the_question():
 def test_what_cannot_be_joined_is_refused(other, reason):
     with pytest.raises(PCAError, match=reason):
         joined(table(), other)
+
+
+@pytest.mark.parametrize(
+    ("levels", "is_numeric"), [(3, False), (12, False), (13, True), (900, True)]
+)
+def test_numbers_or_groups_does_not_depend_on_the_first_rows(levels, is_numeric):
+    income = np.sort(np.append(np.zeros(1100), np.arange(900) % levels))
+    frame = pd.DataFrame(planted(np.random.default_rng(0), 2000, 3, [9])).assign(income=income)
+    found = pca_core.analyse(frame, pca_core.Preparation(supplementary="income"))
+    assert found.prepared.annotation("income").dtype.is_numeric() == is_numeric
