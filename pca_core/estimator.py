@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.decomposition import projected, refuse_non_finite
 from pca_core._solver.fit import fit_matrix
 from pca_core._solver.scaling import Scaling, scaling_of
@@ -90,7 +91,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """Each row's log-likelihood under that model."""
         data, (along, across) = self._checked(X), self._variances(invertible=True)
         distances = np.empty(data.shape[0])
-        for part in slices(len(distances), max(8, 131_072 // len(self.mean_))):
+        for part in slices(len(distances), max(8, BLOCK_CELLS // len(self.mean_))):
             centred = (np.asarray(data[part] - self.mean_)) / self.scale_
             scores = centred @ self.components_.T
             rest = np.square(centred - scores @ self.components_).sum(axis=1)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pca_core._arrays import leading_run
 from pca_core._noise.sketch import OTHER_WEIGHTS, Correlations, Sketch
 from pca_core._solver.decomposition import Decomposition
-from pca_core._types import Floats, Mask
+from pca_core._types import Floats
 from pca_core.messages import report_progress
 
 # Noise is fitted until it moves by less than this, as a typical logarithm, or so many times.
@@ -53,11 +54,6 @@ def count(result: Decomposition, allowance: float) -> Count:
     if high.following > 1:
         return _count_many(whole, high.weighted.better_noise(high.k))
     return Count(high.k, low.following, high.following, plain.values)
-
-
-def leading_run(passes: Mask) -> int:
-    """How many pass before the first that fails."""
-    return int(np.cumprod(passes).sum())
 
 
 class _Weighted:
@@ -135,13 +131,12 @@ def _search(start: _Weighted, least: int, most: int) -> tuple[_Model, _Model]:
 
 def _leaves_even_noise(whole: Correlations, k: int) -> bool:
     """Whether the fit's own first k components leave as much in every column, but for chance."""
-    result, axes = whole.result, whole.axes[k:, :: 1 + len(whole.variance) // 2000]
+    result, axes = whole.result, whole.axes[:, :: 1 + len(whole.variance) // 2000]
     if k < _FIRST - _SPARE or k == result.rank or k > 0.8 * len(whole.variance):
         return False
-    left = np.einsum("i,ij,ij->j", result.explained_variance[k : result.rank], axes, axes)
-    left /= np.maximum(
-        1 - np.square(whole.axes[:k, :: 1 + len(whole.variance) // 2000]).sum(axis=0), 1e-12
-    )
+    left = np.einsum("i,ij,ij->j", result.explained_variance[k : result.rank], axes[k:], axes[k:])
+    left /= np.maximum(1 - np.square(axes[:k]).sum(axis=0), 1e-12)
+    # A variance of d degrees of freedom scatters by √(2/d) of itself; a fifth more is let pass.
     return bool(left.std() / left.mean() < 1.2 * np.sqrt(2 / (result.n_samples - 1 - k)))
 
 

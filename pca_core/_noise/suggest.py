@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pca_core._noise.counting import Count, count, leading_run
+from pca_core._arrays import leading_run
+from pca_core._noise.counting import Count, count
 from pca_core._noise.laws import marchenko_pastur
 from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats, Mask

@@ -162,7 +162,8 @@ def _joined(table: Table, ours: int, sheet: Table, theirs: int) -> Table:
     words = words.select("row", pl.col("column") + width, "text", "mark")
 
     titles = name_columns([*table.names, *rest.names]).names
-    roles = {title: _role(rest.head(HEAD_ROWS), j) for j, title in enumerate(titles[width:])}
+    head = rest.head(HEAD_ROWS)
+    roles = {title: _role(head, j) for j, title in enumerate(titles[width:])}
     if np.isfinite(table.values[:, ours]).all() and own.n_unique() == len(own):
         roles[titles[ours]] = "row label", "the key of the sample information"
     text = f"Joined the sample information: its “{sheet.names[theirs]}” is the table's “{titles[ours]}”."

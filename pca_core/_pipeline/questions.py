@@ -12,6 +12,7 @@ from pca_core._reading.table import Table
 from pca_core._roles.columns import Columns
 from pca_core._roles.doubts import code_doubts, label_doubts, orientation_doubts
 from pca_core._solver.decomposition import Decomposition
+from pca_core._steps.fill import Fill
 from pca_core._steps.step import Cells, Step
 from pca_core._steps.transforms.menu import Transform, along_rows
 from pca_core.messages import Add, Answer, Doubt, Note, PCAError, Remove
@@ -117,24 +118,9 @@ class Inquiry:
         now = Settings(self.table.reading, self.choices)
         try:
             if (then := now.changed(**answer.changes)).reading == now.reading:
-                table, made = (
-                    self._sample(then.preparation["dropped_rows"]),
-                    {
-                        n: v
-                        for s in self.steps
-                        for n, v in s.choices_made().items()
-                        if n == "fill_rank"
-                    },
-                )
+                table = self._sample(then.preparation["dropped_rows"])
                 exact = self.whole and table is self.table
-                # The sample must have the columns of the whole, whatever it would choose itself.
-                now = (
-                    now
-                    if exact
-                    else now.changed(
-                        columns=self.choices["columns"] or self.columns.features, **made
-                    )
-                )
+                now = now if exact else self._as_for_the_whole(now)
                 before = result if exact else self.fit(table, now.preparation)
                 after = self.fit(table, now.changed(**answer.changes).preparation)
             elif self.table.reread:
@@ -150,19 +136,18 @@ class Inquiry:
             return None
         return _shift(before, after, result, exact)
 
+    def _as_for_the_whole(self, now: Settings) -> Settings:
+        """A sample gets the whole table's columns and rank of fill, whatever it would choose itself."""
+        ranks = (step.rank for step in self.steps if isinstance(step, Fill))
+        columns = self.choices["columns"] or self.columns.features
+        return now.changed(columns=columns, fill_rank=next(ranks, self.choices["fill_rank"]))
+
     def _sample(self, wanted: tuple[int, ...]) -> Table:
-        table = self.table
-        gappy = self.cells.filled is not None
-        width = len(table.names)
-        most = max(
-            20,
-            int(
-                min(
-                    (_MOST_GAPPY_CELLS if gappy else _MOST_CELLS) / width,
-                    max(_MOST_PRODUCTS / width**2, (_MOST_PRODUCTS / width) ** 0.5),
-                )
-            ),
-        )
+        """As many rows as fit quickly, and those of the `wanted` numbers."""
+        table, width = self.table, len(self.table.names)
+        by_cells = (_MOST_CELLS if self.cells.filled is None else _MOST_GAPPY_CELLS) / width
+        by_products = max(_MOST_PRODUCTS / width**2, (_MOST_PRODUCTS / width) ** 0.5)
+        most = max(20, int(min(by_cells, by_products)))
         if table.n_rows <= most:
             return table
         keep = np.isin(table.numbering(), wanted)

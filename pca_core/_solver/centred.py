@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.sparse import SparseBlock, is_sparse, row_blocks, shifted
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import Floats
@@ -43,16 +44,16 @@ class Shifted:
             return
         rows = self.data.T if self.wide else self.data
         as_it_is = rows.dtype == np.float64 and not self.origin.any()
-        for part in slices(share.stop - share.start, height or max(128, 131_072 // rows.shape[1])):
+        height = height or max(128, BLOCK_CELLS // rows.shape[1])
+        for part in slices(share.stop - share.start, height):
             at = slice(share.start + part.start, share.start + part.stop)
             origin = self.origin[at, None] if self.wide else self.origin
             if as_it_is:
                 yield at, rows[at]
+            elif origin.any():
+                yield at, np.subtract(rows[at], origin)
             else:
-                yield (
-                    at,
-                    np.subtract(rows[at], origin) if origin.any() else rows[at].astype(np.float64),
-                )
+                yield at, rows[at].astype(np.float64)
 
     def column_sums(self) -> Floats:
         """Of the values, and of their squares."""
@@ -138,9 +139,8 @@ class Centred:
         even, total = bool((self.down == 1).all()), None
         whole = even and self.table.data.dtype == np.float64 and not self.table.origin.any()
         cross = np.zeros(len(self.right))
-        for at, block in self.table.blocks(
-            slice(0, len(self.down)), len(self.down) if whole else 4096
-        ):
+        height = len(self.down) if whole else 4096  # blocks only where the rows must be copied
+        for at, block in self.table.blocks(slice(0, len(self.down)), height):
             rows = block if even else block * self.down[at, None]
             cross += (self.left[at] * self.down[at]) @ rows
             total = rows.T @ rows if total is None else np.add(total, rows.T @ rows, out=total)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._arrays import BLOCK_CELLS, SMALL_BLOCK_CELLS
 from pca_core._solver.centred import Centred, near_its_mean
 from pca_core._solver.decomposition import (
     Decomposition,
@@ -60,7 +61,7 @@ def fit_matrix(data: Any, scale: Scaling, names: Names, k: int | None = None) ->
     """With `k` components at least."""
     (count, width), sparse = data.shape, is_sparse(data)
     refuse_too_few(count)
-    if sparse and count * width <= 65_536:  # less than one block of a larger table
+    if sparse and count * width <= SMALL_BLOCK_CELLS:  # less than one block of a larger table
         return replace(fit_matrix(data.toarray(), scale, names, k), data=None)
     if sparse:
         data = data.astype(np.float64, copy=False)
@@ -118,12 +119,11 @@ def fit_rows(
 
 def _fit_wide(data: NDArray[Any], scale: Scaling, names: Names) -> Decomposition:
     count, width = data.shape
-    refuse_too_few(count)
     centred = np.empty_like(data, dtype=np.float64, order="C")
     mean, squares = np.empty(width), np.empty(width)
 
     def centre(share: slice) -> None:
-        for part in slices(share.stop - share.start, max(256, 131_072 // count)):
+        for part in slices(share.stop - share.start, max(256, BLOCK_CELLS // count)):
             columns = slice(share.start + part.start, share.start + part.stop)
             first = data[0, columns].astype(np.float64)
             with np.errstate(all="ignore"):

@@ -61,7 +61,7 @@ def estimates(
         if left == 0:
             return
         fresh = (
-            _orthonormal(rest, so_far, rng)[:, :left]
+            _orthonormal(rest, so_far, rng)
             if left >= block
             else _orthonormal(rng.standard_normal((size, left)), so_far, rng)
         )

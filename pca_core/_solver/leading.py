@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pca_core._arrays import leading_run
 from pca_core._solver.centred import Centred
 from pca_core._solver.lanczos import Estimate, Product, estimates
 from pca_core._solver.precision import tidy, zero_below
@@ -68,7 +69,7 @@ def _first_round(
         if estimate.passes > passes_for_square + 8:
             return 0
         if clear_only:
-            return int(np.cumprod(estimate.residuals[:k] < 1e-3 * leading).sum())
+            return leading_run(estimate.residuals[:k] < 1e-3 * leading)
         noise = (total - leading.sum()) / (short - k) * (1 + np.sqrt(short / long)) ** 2
         return k if leading[-1] > noise else 0
 

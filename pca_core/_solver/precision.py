@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._arrays import SMALL_BLOCK_CELLS
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import EPS, Floats
 
@@ -68,7 +69,7 @@ def tidy(values: Floats, axes: Floats) -> tuple[Floats, Floats]:
 
 def orient(axes: Floats) -> None:
     """Makes each row's largest entry positive, in place. Near-ties go to the first such column."""
-    for part in slices(len(axes), max(1, 65_536 // axes.shape[1])):
+    for part in slices(len(axes), max(1, SMALL_BLOCK_CELLS // axes.shape[1])):
         block = axes[part]
         sizes = np.abs(block)
         first = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-8)).argmax(axis=1)

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.threads import in_threads, shares, slices
 
 Sum = TypeVar("Sum")
@@ -35,7 +36,7 @@ class SparseRows:
 
     def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         count, width = self.matrix.shape
-        parts = slices(count, max(512, 131_072 // width))
+        parts = slices(count, max(512, BLOCK_CELLS // width))
         return reduce(operator.add, (measure(self.matrix[part].toarray()) for part in parts))
 
 

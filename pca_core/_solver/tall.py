@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._arrays import SMALL_BLOCK_CELLS
 from pca_core._solver.moments import Moments, shifted_blocks
 from pca_core._solver.precision import eigen, precise_product, tidy, worth_extra_digits
 from pca_core._solver.rows import Rows
@@ -33,7 +34,7 @@ def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Flo
         leak = coupling / squares[:head, None]
         values[head:], rotation = _graded_eigen(products[len(scale) :] - coupling.T @ leak)
         cleaned = rotation.T @ (weak.T - leak.T @ strong)
-        for part in slices(head, max(1, 65_536 // len(scale))):
+        for part in slices(head, max(1, SMALL_BLOCK_CELLS // len(scale))):
             strong[part] += leak[part] @ weak.T
         axes[head:] = cleaned
     size = min(moments.count, len(scale))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.precision import eigen, precise_product, tidy, worth_extra_digits, zero_below
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import Floats
@@ -50,7 +51,7 @@ def _precisely_mixed(data: NDArray[Any], mixes: Floats) -> Floats:
 
 
 def _rotate(rotation: Floats, columns: Floats) -> None:
-    for part in slices(columns.shape[1], max(1024, 131_072 // len(columns))):
+    for part in slices(columns.shape[1], max(1024, BLOCK_CELLS // len(columns))):
         columns[:, part] = rotation @ columns[:, part]
 
 

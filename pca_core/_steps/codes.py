@@ -47,14 +47,10 @@ class Codes(Step):
     def survey(cls, cells: Cells, given: Given) -> int:
         """How many cells hold a code that the user named."""
         chosen = _chosen(given)
-        return (
-            sum(
-                int(np.isin(column, chosen[name]).sum())
-                for column, name in zip(cells.values.T, cells.names, strict=True)
-                if name in chosen
-            )
-            if chosen
-            else 0
+        return sum(
+            int(np.isin(cells.values[:, j], chosen[name]).sum())
+            for j, name in enumerate(cells.names)
+            if name in chosen
         )
 
     @classmethod

@@ -44,9 +44,8 @@ class Constants(Step):
         flat = ~(survey.low < survey.high)
         if along_rows(given.choices):  # it still counts towards its row
             flat &= ~(np.abs(survey.low) > 0)
-        if (
-            not survey.rows_lost or not flat.any() or flat.all()
-        ):  # if nothing varies, the fit says so
+        # If no column varies, all stay, and the fit refuses them with its own message.
+        if not survey.rows_lost or not flat.any() or flat.all():
             return None
         return cls(tuple(given.names[j] for j in np.flatnonzero(flat)))
 

@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from pca_core._solver.moments import shifted_blocks
+from pca_core._solver.moments import Moments
 from pca_core._steps.step import Cells, Given, Option, Step
-from pca_core._types import Floats
 from pca_core.messages import Note, PCAError, counted
 
 TOP = Option(
@@ -18,19 +17,6 @@ TOP = Option(
     "How many columns to keep: those of highest variance after the transform, before any scaling.",
     folded=True,
 )
-
-
-@dataclass(frozen=True)
-class _Spread:
-    count: int
-    mean: Floats
-    squares: Floats
-
-    def __add__(self, other: "_Spread") -> "_Spread":
-        count, step = self.count + other.count, other.mean - self.mean
-        share = other.count / max(count, 1)
-        between = step**2 * self.count * share
-        return _Spread(count, self.mean + step * share, self.squares + other.squares + between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +32,11 @@ class Top(Step):
         return choices["top"] is not None
 
     @classmethod
-    def survey(cls, cells: Cells, given: Given) -> _Spread:
-        count, (sums, squares) = len(cells.values), np.zeros((2, len(cells.names)))
-        if count == 0:
-            return _Spread(0, sums, squares)
-        first = cells.values[0]
-        for block in shifted_blocks(cells.values, first):
-            sums += block.sum(axis=0)
-            squares += np.einsum("ij,ij->j", block, block)
-        return _Spread(count, first + sums / count, squares - sums**2 / count)
+    def survey(cls, cells: Cells, given: Given) -> Moments:
+        return Moments.of_each_column(cells.values)
 
     @classmethod
-    def fitted(cls, survey: _Spread, given: Given) -> Self | None:
+    def fitted(cls, survey: Moments, given: Given) -> Self | None:
         if (kept := given.choices["top"]) == 0:
             raise PCAError(
                 "At least one column must be kept, but the number of most variable is 0."
@@ -66,7 +45,7 @@ class Top(Step):
             return None
         # Variances that differ by rounding alone are tied, and go by name: the order of the rows
         # and columns then has no say.
-        squares = np.nan_to_num(survey.squares)
+        squares = np.nan_to_num(survey.products)
         border = np.partition(squares, -kept)[-kept]
         keep, tied = squares > border * (1 + 1e-9), np.abs(squares - border) <= 1e-9 * border
         by_name = sorted(np.flatnonzero(tied & ~keep).tolist(), key=given.names.__getitem__)

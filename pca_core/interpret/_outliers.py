@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.decomposition import Decomposition, is_frame
 from pca_core._solver.threads import slices
 from pca_core._types import Ints
@@ -53,7 +54,7 @@ def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) 
     rows = result.rows() if X is None else result.matched(X)
     axes = result.components[:k]
     t2, q = np.empty(len(rows)), np.zeros(len(rows))
-    for part in slices(len(rows), max(8, 131_072 // result.n_features)):
+    for part in slices(len(rows), max(8, BLOCK_CELLS // result.n_features)):
         centred = (rows[part] - result.mean) / result.scale
         scores = centred @ axes.T
         t2[part] = scores**2 @ (1 / result.explained_variance[:k])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pca_core._noise.counting import leading_run
+from pca_core._arrays import leading_run
 from pca_core._noise.published import gavish_donoho, parallel_analysis
 from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.scaling import POWERS

@@ -48,9 +48,8 @@ class Logarithm(Transform):
     def fitted(cls, survey: Floors, given: Given) -> Self:
         shift, zeros = np.where(survey.least < 0, np.nan, 0.0), survey.least == 0
         if zeros.any() and survey.whole[zeros].all():
-            shift[survey.whole] += (
-                1  # the same for all counts, so that their columns stay comparable
-            )
+            # The same for all counts, so that their columns stay comparable.
+            shift[survey.whole] += 1
         else:
             shift[zeros] = np.nan_to_num(survey.least_positive[zeros], posinf=2) / 2
         return cls(shift, tuple(given.names[j] for j in np.flatnonzero(np.isnan(shift))))

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._reading.table import Verdict
 from pca_core._roles.columns import Columns
 from pca_core._solver.threads import in_threads, shares, slices
@@ -115,7 +116,7 @@ def row_by_row(cells: Cells, work: Callable[[Floats, Floats], object]) -> Cells:
     def run(share: slice) -> None:
         rows, out = values[share], result[share]
         with np.errstate(all="ignore"):
-            for part in slices(len(rows), max(64, 131_072 // values.shape[1])):
+            for part in slices(len(rows), max(64, BLOCK_CELLS // values.shape[1])):
                 work(rows[part], block := out[part])
                 if np.isinf(block).any():
                     block[np.isinf(block)] = np.nan
