@@ -1,11 +1,14 @@
 """Numbers with something attached: a limit, a unit, a status letter or a word for thousands."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from pca_core._reading.numbers import numbers_in
 from pca_core._reading.table import Table
-from pca_core.messages import Add, Note, listed
+from pca_core._types import Floats
+from pca_core.messages import Add, Answer, Doubt, Note, listed, shortened
 
 _NUMBER = r"[-+−]?[0-9](?:[0-9.,' ]*[0-9])?"
 _BEYOND = r"^([<≤>≥])=? ?([0-9.,]+(?:[eE][-+]?[0-9]+)?)$"
@@ -18,6 +21,8 @@ _UNIT = rf"^(?:°[CF]?|K|pp[mb]|lbs?|oz|in|ft|mi|mph|psi|[br]pm|mmHg|dB|IU|(?:{_
 # Eurostat's flags, letters of significance, and footnote marks.
 _FLAG = r"^(?:[a-fnprsuz]{1,3}|\*{1,3}|[†‡]|\([a-z]\))$"
 _POWERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
+# "3B" is as good a name for a well as it is three billion. "3.5B" and "$3B" are no names.
+_LIKE_A_NAME = r"^[0-9]+[A-Z]$"
 # As with any column of numbers, a stray word or two does not make it text.
 _LEAST_SHARE = 0.9
 
@@ -25,16 +30,13 @@ _COLUMN, _SUFFIX = pl.col("column"), pl.col("suffix")
 
 
 def _marks_among_numbers(table: Table, pattern: str) -> pl.DataFrame:
-    """Beside words, or with no plain number, "<18" names a group and "BD" a country."""
+    """The matching marks in columns of numbers. Elsewhere "<18" is a group and "BD" a country."""
     cells = table.marks(pattern)
     if cells.is_empty():
         return cells
-    columns, words = (
-        cells["column"].unique().to_numpy(),
-        table.words.filter(~pl.col("mark"))["column"].to_numpy(),
-    )
+    columns = cells["column"].unique().to_numpy()
     plain = (~np.isnan(table.values[:, columns])).sum(axis=0)
-    numeric = plain > np.bincount(words, minlength=len(table.names))[columns]
+    numeric = plain > table.word_counts()[columns]
     return cells.filter(_COLUMN.is_in(columns[numeric].tolist()))
 
 
@@ -59,7 +61,7 @@ def with_unstated_limits(table: Table) -> Table:
 
 
 def with_suffixes(table: Table, decimal: str) -> Table:
-    """A column that is numbers but for one unit, or for flags or powers of a thousand, is numbers."""
+    """Reads columns of numbers that carry one unit, flags, or letters for powers of a thousand."""
     words = table.words.filter(~pl.col("mark"))
     cells = words.filter(pl.col("text").str.contains(_SUFFIXED)) if len(words) else words
     if cells.is_empty():
@@ -83,15 +85,34 @@ def with_suffixes(table: Table, decimal: str) -> Table:
     ).filter(is_power | is_flag | is_unit)
 
     found = cells.group_by(_COLUMN).agg(
-        pl.len(), levels=pl.col("text").n_unique(), units=pl.col("unit").drop_nulls().n_unique()
+        pl.len(),
+        levels=pl.col("text").n_unique(),
+        units=pl.col("unit").drop_nulls().n_unique(),
+        like_names=((pl.col("power") > 1) & pl.col("text").str.contains(_LIKE_A_NAME)).sum(),
     )
-    column, count, levels, units = found.to_numpy().astype(np.intp).T
+    column, count, levels, units, like_names = found.to_numpy().astype(np.intp).T
     plain = (~np.isnan(table.values[:, column])).sum(axis=0)
-    worded = np.bincount(words["column"].to_numpy(), minlength=len(table.names))[column]
+    worded = table.word_counts()[column]
     groups = (plain == 0) & (levels <= 4) & (count >= 3 * levels)  # such as three doses
     numeric = (plain + count >= _LEAST_SHARE * (plain + worded)) & ~groups
     mixed = [table.names[j] for j in column[numeric & (units > 1)]]
     table = table.declaring(mixed, "left out", "numbers in several units; convert them to one")
     cells = cells.filter(_COLUMN.is_in(column[numeric & (units <= 1)].tolist()))
     values = numbers_in(cells.with_columns(text="digits"), decimal) * cells["power"].to_numpy()
-    return table.rewriting(cells, values, "suffixes")
+    doubtful = sorted(column[numeric & (like_names == count) & (count > plain)].tolist())
+    for j in doubtful:
+        own = (cells["column"] == j).to_numpy()
+        table = _kept_as_labels(table, j, cells.filter(own), values[own])
+    sure = ~np.isin(cells["column"].to_numpy(), doubtful)
+    return table.rewriting(cells.filter(sure), values[sure], "suffixes")
+
+
+def _kept_as_labels(table: Table, column: int, cells: pl.DataFrame, numbers: Floats) -> Table:
+    """The cells keep their text and get their numbers too, so that the role alone picks one."""
+    name, (letter, power) = table.names[column], cells.select("suffix", "power").row(0)
+    answer = Answer("It holds numbers", {"roles": Add(((name, "measurement"),))}, "With it")
+    ask = f"Does “{shortened(name, 40)}” hold numbers, with {letter} for {power:,.0f}?"
+    table = replace(table.with_numbers(cells, numbers), words=table.words)
+    distinct = cells["text"].is_unique().all()
+    table = table.declaring([name], "row label" if distinct else "annotation", "numbered names")
+    return table.with_doubts(Doubt(f"suffix:{name}", ask, (answer,), "It holds labels"))

@@ -80,6 +80,11 @@ class Table:
         """The marks for a missing value that match. Two filters spare all other words the pattern."""
         return self.words.filter("mark").filter(pl.col("text").str.contains(pattern))
 
+    def word_counts(self) -> Ints:
+        """For each column, how many of its cells are text other than a mark for a missing value."""
+        columns = self.words.filter(~pl.col("mark"))["column"].to_numpy()
+        return np.bincount(columns, minlength=len(self.names))
+
     def head(self, rows: int) -> "Table":
         if rows >= self.n_rows:
             return self
@@ -196,9 +201,20 @@ def stack(tables: Iterable[Table], most_rows: int) -> Table:
         matched = table.in_order_of(first.names)
         values[rows : rows + table.n_rows] = matched.values
         words.append(matched.words.with_columns(pl.col("row") + rows))
-        found = found.telling_also_of(table)
+        doubts = tuple(_moved_down(doubt, rows) for doubt in table.doubts)
+        found = found.telling_also_of(replace(table, doubts=doubts))
         rows += table.n_rows
     return replace(found, values=values[:rows], words=pl.concat(words))
+
+
+def _moved_down(doubt: Doubt, rows: int) -> Doubt:
+    """The doubt about a table that has had `rows` rows put above it."""
+    answers = list(doubt.answers)
+    for i, answer in enumerate(answers):
+        if dropped := answer.changes.get("dropped_rows"):
+            moved = Add(tuple(number + rows for number in dropped.items))
+            answers[i] = replace(answer, changes={**answer.changes, "dropped_rows": moved})
+    return replace(doubt, answers=tuple(answers))
 
 
 def name_columns(header: Sequence[str]) -> Table:

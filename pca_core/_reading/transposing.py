@@ -21,8 +21,7 @@ def samples_in_columns(reason: str) -> Doubt:
 def transposed(table: Table) -> Table:
     """Rows become columns, named by the first column of text. The header becomes the row labels."""
     numbers = (~np.isnan(table.values)).sum(axis=0)
-    worded = table.words.filter(~pl.col("mark"))["column"].to_numpy()
-    text = np.bincount(worded, minlength=len(table.names)) > numbers
+    text = table.word_counts() > numbers
     filled = text | (numbers > 0)
     if not filled.any():
         raise PCAError("There is nothing to transpose: the table has no rows.")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pca_core._reading import exports
 from pca_core._reading.choices import Reading
 from pca_core._reading.dashes import with_dashes
+from pca_core._reading.first_row import with_first_row_doubt
 from pca_core._reading.long import spread
 from pca_core._reading.matrices import refuse_matrix
 from pca_core._reading.scales import scored
@@ -16,7 +17,7 @@ from pca_core.limits import Limits
 
 
 def with_cells_read(table: Table, reading: Reading) -> Table:
-    """What can be done for each part of a stream alone."""
+    """Turns limits, suffixes and dashes into numbers. It works on one part of a stream, too."""
     if table.words.is_empty():
         return table
     decimal = (table.guesses and table.guesses.decimal) or "."
@@ -28,7 +29,7 @@ def with_cells_read(table: Table, reading: Reading) -> Table:
 
 
 def reshaped(table: Table, reading: Reading, limits: Limits) -> Table:
-    """What needs all the rows."""
+    """The steps that need all the rows: known exports, scored answers, spreading and transposing."""
     table = exports.trimmed(table, reading)
     if len(table.words) and "limits" not in reading.literal:
         table = with_unstated_limits(table)
@@ -38,7 +39,8 @@ def reshaped(table: Table, reading: Reading, limits: Limits) -> Table:
     if not turn:
         return spread(table, reading, limits)
     limits.check_shape(len(table.names), table.n_rows, "Transposed, the table")
-    # A total of the variables goes here, and one of the samples afterwards.
+    # A row that totals the variables must go before it becomes a column. `understood` then removes
+    # totals of the samples.
     return transposed(
         table
         if reading.keep_footer
@@ -49,4 +51,5 @@ def reshaped(table: Table, reading: Reading, limits: Limits) -> Table:
 def understood(table: Table, reading: Reading, limits: Limits) -> Table:
     refuse_matrix(table)
     table = reshaped(with_cells_read(table, reading), reading, limits)
-    return replace(table if reading.keep_footer else without_totals(table), reading=reading)
+    table = table if reading.keep_footer else without_totals(table)
+    return replace(with_first_row_doubt(table), reading=reading)

@@ -350,3 +350,64 @@ def test_a_long_table_as_a_spreadsheet_saves_it():
     long = BASE.assign(key=[f"s{i:02}" for i in range(24)]).melt("key")
     text = pd.concat([long, long[:1]]).to_csv(sep=";", decimal=",", index=False) + "Total;;1\n"
     assert_array_equal(analysed(text).prepared.matrix, BASE)
+
+
+@pytest.mark.parametrize("letter", "BKMT")
+def test_numbered_names_stay_labels_until_the_user_says_otherwise(letter):
+    wells = [f"{i}{letter}" for i in range(1, 25)]
+    found = analysed(data := csv_bytes(BASE.assign(well=wells)))
+    assert (found.features, found.prepared.labels.to_list()) == ([*"pqr"], wells)
+    (question,) = found.all_questions
+    assert question.text.startswith(f"Does “well” hold numbers, with {letter} for 1,000")
+    as_numbers, as_labels = (analysed(data, **answer.changes) for answer in question.answers)
+    power = 1000 ** ("KMBT".index(letter) + 1)
+    assert_array_equal(as_numbers.prepared.matrix[:, 3], power * np.arange(1, 25))
+    assert as_labels.features == [*"pqr"]
+    assert "hold numbers" not in questions_of(as_numbers) + questions_of(as_labels)
+
+
+def test_numbered_names_that_repeat_are_groups():
+    plots = [f"{i % 6 + 1}B" for i in range(24)]
+    found = analysed(csv_bytes(BASE.assign(plot=plots)))
+    assert found.prepared.annotation("plot").to_list() == plots
+
+
+@pytest.mark.parametrize("form", ["${}B", "{}.5B", "{}bn"])
+def test_a_currency_a_fraction_or_a_word_proves_the_billions(form):
+    found = analysed(csv_bytes(BASE.assign(sales=[form.format(i) for i in range(1, 25)])))
+    assert found.features == [*"pqr", "sales"]
+
+
+@pytest.mark.parametrize(
+    ("label", "names", "limits"),
+    [
+        ("Detection limit", [f"S{i}" for i in range(24)], [0.5, 4, 0.01]),
+        ("LOD", [f"S{i}" for i in range(24)], [0.5, 0.1, 0.01]),
+        ("Nachweisgrenze", list("abcdefghijklmnopqrstuvwx"), [0.5, 0.1, 0.01]),
+    ],
+)
+def test_a_first_row_far_below_the_others_is_kept_and_asked_about(label, names, limits):
+    rows = [[label, *limits], *([n, *row] for n, row in zip(names, BASE.to_numpy(), strict=True))]
+    found = analysed(data := csv_bytes(pd.DataFrame(rows, columns=["site", *"pqr"])))
+    assert found.result.n_samples == 25
+    (question,) = [q for q in found.questions if q.text.startswith("Is the first row a sample?")]
+    without, kept = (analysed(data, **answer.changes) for answer in question.answers)
+    assert_array_equal(without.prepared.matrix, BASE)
+    assert "first row" not in questions_of(without) + questions_of(kept)
+
+
+def test_the_smallest_sample_may_come_first():
+    frame = pd.DataFrame(np.geomspace(1, 5000, 24)[:, None] * BASE.to_numpy()).round(2)
+    frame.insert(0, "site", [f"S{i}" for i in range(24)])
+    assert "first row" not in questions_of(analysed(csv_bytes(frame)))
+
+
+def test_a_question_on_a_later_files_row_leaves_out_that_row(tmp_path):
+    frame = BASE.set_axis([f"S{i}" for i in range(24)]).rename_axis("site")
+    header, *rows = frame.to_csv().splitlines()
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    paths[0].write_text("\n".join([header, *rows[:12]]))
+    paths[1].write_text("\n".join([header, "Detection limit,0.5,0.1,0.2", *rows[12:]]))
+    (question,) = pca_core.analyse_files(paths).questions
+    settings = pca_core.Settings().changed(**question.answers[0].changes)
+    assert_array_equal(pca_core.analyse_files(paths, settings).prepared.matrix, BASE)
