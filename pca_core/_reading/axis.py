@@ -17,6 +17,7 @@ _LARGEST = 1e5
 
 def numbered(names: Sequence[str]) -> Floats | None:
     """The number in each name, if two in three differ only in that; NaN for the others."""
+    # Up to 200 names decide, which spares most wide tables a match for each of theirs.
     some = [_NUMBERED.fullmatch(name) for name in names[:: 1 + len(names) // 200]]
     forms = Counter((match[1], match[3]) for match in some if match)
     if not forms or 3 * max(forms.values()) < 2 * len(some):
@@ -39,8 +40,10 @@ def axis_of(names: Sequence[str]) -> Floats | None:
     steps = np.diff(known)
     if len(known) < _FEWEST or known[-1] >= _LARGEST or not steps.all():
         return None
-    # Q101 to Q125 are items, and X400 to X700 nanometres.
+    # Steps of one only count if they start low or are few: Q101 to Q125 are items, but X400 to
+    # X700 are nanometres.
     counting = np.median(steps) == 1 and (known[0] < 100 or len(known) < 60)
+    # An axis may skip a point (a step of two), and have a few bands cut out of it.
     even = np.mean(steps < 2.5 * np.median(steps)) > 0.9
     return places if not middle[1] or (even and not counting) else None
 

@@ -11,7 +11,10 @@ _LOOK_AHEAD = MB // 4
 
 
 def ranges(file: IO[bytes], separator: bytes, start: int, size: int) -> Iterator[tuple[int, int]]:
-    """Byte ranges of about `size` that each hold whole rows. The last is never a mere footer."""
+    """Byte ranges of about `size` that each hold whole rows.
+
+    A short remainder joins the range before it, so that the last holds the whole footer.
+    """
     end = file.seek(0, 2)
     while end - start > 1.5 * size:
         file.seek(start + size)
@@ -27,8 +30,9 @@ def ranges(file: IO[bytes], separator: bytes, start: int, size: int) -> Iterator
 def _to_next_row(text: bytes, separator: bytes) -> int:
     """How far past the line break that `text` starts with a row is sure to start.
 
-    Quotes inside a cell are doubled, so a lone one that starts or ends a cell's text shows that all
-    is closed before or after it.
+    The line break may be inside a quoted cell. Quotes within a cell are doubled, so a single one
+    beside a separator opens or closes a cell. That is a known place outside quotes, from which the
+    row can be followed to its end.
     """
     if b'"' not in text:
         return 0

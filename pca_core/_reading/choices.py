@@ -21,27 +21,55 @@ SEPARATORS = {
 
 @dataclass(frozen=True)
 class Reading:
-    """How a file becomes a table. None leaves the choice to the reader."""
+    """How a file becomes a table. None leaves a choice to the reader.
+
+    Parameters
+    ----------
+    separator : str, optional
+        The character between cells, or two spaces for runs of two or more.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    header_row : int, optional
+        The header's line, counted from 1; 0 for no header.
+    encoding : str, optional
+        The text's encoding, by its name in Python.
+    sheet : str, optional
+        The name of a workbook's sheet.
+    missing_marks : tuple of str, default=()
+        Texts or numbers that mean "missing", besides the usual ones.
+    keep_footer : bool, default=False
+        Read totals, and notes at the end, as data.
+    transpose : bool, optional
+        Whether the samples are in columns. None is yes only for a known export.
+    spread : bool, optional
+        Whether to spread a long table into rows and columns.
+    block : str, optional
+        Which block of a MaxQuant export to read.
+    dash_is_zero : bool, default=False
+        Read a dash among numbers as 0, not as missing.
+    literal : tuple of {"limits", "suffixes", "answers"}, default=()
+        The kinds of text that are not to become numbers: "<0.5", "70 kg" and "Agree".
+
+    Examples
+    --------
+    >>> from pca_core import Reading, read
+    >>> data = b"length;mass\\n1,5;20\\n2,5;-1\\n4,0;35\\n"
+    >>> read(data, Reading(missing_marks=("-1",))).values.tolist()
+    [[1.5, 20.0], [2.5, nan], [4.0, 35.0]]
+    """
 
     separator: str | None = None
     decimal: DecimalMark | None = None
     header_row: int | None = None
-    """The header's line, counted from 1; 0 for no header."""
     encoding: str | None = None
     sheet: str | None = None
     missing_marks: tuple[str, ...] = ()
-    """Texts or numbers that mean "missing", besides the usual ones."""
     keep_footer: bool = False
-    """Read totals, and notes at the end, as data."""
     transpose: bool | None = None
-    """Whether the samples are in columns. None is yes only for a known export."""
     spread: bool | None = None
-    """Whether to spread a long table."""
     block: str | None = None
-    """Which block of a MaxQuant export to read."""
     dash_is_zero: bool = False
     literal: tuple[Literally, ...] = ()
-    """The kinds of text that are not to become numbers."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -53,7 +81,7 @@ class Reading:
 
 
 def chosen_notes(reading: Reading) -> list[Note]:
-    """A decision for each guess that the user overrode, unless the reader tells of it itself."""
+    """A decision for each guess that the user overrode, unless the reader adds its own note."""
     words = {
         "separator": f"cells are split at “{SEPARATORS.get(reading.separator or '', reading.separator)}”",
         "decimal": f"the decimal mark is “{reading.decimal}”",

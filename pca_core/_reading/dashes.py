@@ -12,10 +12,10 @@ def with_dashes(table: Table, reading: Reading) -> Table:
     dashes = table.marks("^[-–—]$")
     if dashes.is_empty():
         return table
-    # In a column of text, a dash stays what it is.
     columns = dashes["column"].unique().to_numpy()
     least = np.fmin.reduce(table.values[:, columns], initial=np.nan)
     if reading.dash_is_zero:
+        # A column of text has no least number, and keeps its dashes.
         dashes = dashes.filter(pl.col("column").is_in(columns[~np.isnan(least)].tolist()))
         return table.with_numbers(dashes, np.zeros(len(dashes)))
     # A table that writes its zeros means something else by a dash.

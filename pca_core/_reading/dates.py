@@ -19,7 +19,13 @@ _CLOCK = r"(\d{1,2}):(\d{2})(?::(\d{2}(?:\.\d+)?))? ?([AaPp][Mm])?"
 _PERIOD = r"|^\d{4}[- ]?[QM]\d|^Q\d[- ]\d{4}$|^\d\d?[-/.]\d{4}$"
 # Two digits are a year from 1935 to 2034.
 _LAST_SHORT_YEAR = 2034
-_DAY, _EDGE, _JUDGED = 86_400, 12, 400
+_DAY = 86_400
+# A spreadsheet's day number for 1 January 1970.
+_SPREADSHEET_1970 = 25_569
+# Dates are looked for in this many first columns and in the last two, so a wide table costs no more.
+_EDGE = 12
+# A format is chosen on this many dates. Over a year of days shows which number is the month.
+_JUDGED = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +33,21 @@ class Dates:
     column: str
     seconds: Floats
     """Since 1970, for each row; NaN where a cell is no date."""
+
+
+def are_years(low: float, high: float) -> bool:
+    """Whether numbers in this range can be calendar years, of records or of forecasts."""
+    return bool(1500 <= low <= high <= 2100)
+
+
+def are_yyyymmdd(low: float, high: float) -> bool:
+    """Whether numbers in this range can be dates such as 20200131, from 1800 to 2100."""
+    return bool(18_000_101 <= low < high <= 21_001_231)
+
+
+def ticks_per_second(low: float, high: float) -> float | None:
+    """The unit, from seconds to nanoseconds since 1970, that puts this range in 1979 to 2096."""
+    return next((unit for unit in (1, 1e3, 1e6, 1e9) if 3e8 * unit < low < high < 4e9 * unit), None)
 
 
 def dates_of(table: Table) -> Dates | None:
@@ -71,13 +92,14 @@ def _mostly(cells: pl.Series, pattern: str) -> bool:
 
 
 def _written(text: pl.Series) -> Floats | None:
+    """Each date's midnight in seconds since 1970; None unless one format fits most cells."""
     days = text.str.replace(r"[T ]?\d{1,2}:\d{2}.*", "")
     distinct = days.drop_nulls().unique(maintain_order=True)
     plain = _dashed(distinct)
     some = plain.head(_JUDGED)
 
     def misfit(form: str) -> tuple[int, float]:
-        """Cells that are no such date; then the usual step, which is a day and not a month."""
+        """How many cells do not fit, and how uneven the steps are: swapping day and month jumps."""
         dates = _parsed(some, form)
         years = dates.dt.year().to_numpy()
         steps = np.diff(dates.cast(pl.Float64).to_numpy())
@@ -132,12 +154,13 @@ def _counted(table: Table, columns: list[int], edges: list[int]) -> Iterator[Dat
         if not (name.suggests("date") or name.suggests("year")):
             continue
         values, title = table.values[:, j], table.names[j]
-        low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-        if 18_000_101 <= low < high <= 21_001_231:
+        low = float(np.fmin.reduce(values, initial=np.inf))
+        high = float(np.fmax.reduce(values, initial=-np.inf))
+        if are_yyyymmdd(low, high):
             yield Dates(title, _calendar(values // 10_000, values // 100 % 100, values % 100))
-        elif 180_001 <= low < high <= 210_012:
+        elif are_yyyymmdd(100 * low + 1, 100 * high + 1):  # months, given their first day
             yield Dates(title, _calendar(values // 100, values % 100))
-        elif 1500 <= low <= high <= 2100 and "per" not in name.words.split():
+        elif are_years(low, high) and "per" not in name.words.split():
             quarter, month, day = (
                 _part(table, edges, part) for part in ("quarter", "month", "day")
             )
@@ -147,12 +170,13 @@ def _counted(table: Table, columns: list[int], edges: list[int]) -> Iterator[Dat
             start = _calendar(values // 1, month, 1 if day is None else day)
             yield Dates(title, start + weeks + values % 1 * 365 * _DAY)
         elif 9_999 < low < high < 100_000 and "dat" in name.words:
-            yield Dates(title, (values - 25_569) * _DAY)
-        elif units := [u for u in (1, 1e3, 1e6, 1e9) if 3e8 * u < low < high < 4e9 * u]:
-            yield Dates(title, values / units[0])
+            yield Dates(title, (values - _SPREADSHEET_1970) * _DAY)
+        elif ticks := ticks_per_second(low, high):
+            yield Dates(title, values / ticks)
 
 
 def _calendar(year: Floats, month: Floats, day: Floats | int = 1) -> Floats:
+    """Seconds since 1970. Adding `0 * months` restores the NaNs that the integers cannot hold."""
     months = 12 * (year - 1970) + month - 1
     first = np.nan_to_num(months).round().astype(np.int64).astype("datetime64[M]")
     return np.asarray(

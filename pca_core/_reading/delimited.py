@@ -19,6 +19,7 @@ from pca_core.messages import PCAError, counted, shortened
 
 
 def parse_part(text: bytes, layout: Layout, first: bool, last: bool) -> Table:
+    """Only the `first` part knows its line numbers, and only the `last` can have a footer."""
     text, notes, cut = cut_footer(text.rstrip(b"\0\x1a"), layout) if last else (text, [], 0)
     text, separator = layout.dialect.regular(text)
     width = len(layout.header.names)
@@ -75,7 +76,8 @@ def _cells(
         )
 
     strings = sorted(as_text)
-    # A strict reading that succeeds shows that every null is a blank, and spares the second one.
+    # If the first lines have blank cells, a strict reading is tried. Its success shows that every
+    # null is a blank, so that no column need be read again.
     strict = 2 * separator.encode() in text[:10_000]
     try:
         frame = read({*strings, width}, strict=strict)

@@ -87,6 +87,7 @@ def guess_dialect(lines: list[str], separator: str | None) -> Dialect:
     Counting numbers is what tells `1,5;2,5` from three comma-separated cells.
     """
     filled = [line for line in lines if line.strip(" \t\r\n,;")]
+    # The last lines of the file's start are the least likely to be titles or settings.
     sample = [line for line in filled if not line.startswith("#")][-40:] or filled
     present = [s for s in SEPARATORS if any(s in line for line in sample)]
     wrappings = [False, True] if any(map(_WRAPPED.fullmatch, sample)) else [False]
@@ -102,6 +103,12 @@ def guess_dialect(lines: list[str], separator: str | None) -> Dialect:
 
 
 def _score(dialect: Dialect, lines: list[str]) -> float:
+    """Trust in the separator, times the lines' agreement on a width, times the share of numbers.
+
+    The weights only rank the candidates. Agreement is squared because a wrong separator seldom
+    splits lines alike, and the 0.1 lets a table of words score. A dozen lines of 60 cells show the
+    share of numbers at a cost that does not grow with the width.
+    """
     records = [record for _, record in dialect.records(lines)]
     widths = Counter(map(len, records))
     del widths[1]
@@ -115,6 +122,7 @@ def _score(dialect: Dialect, lines: list[str]) -> float:
     numbers = sum(kind_of(c) is Kind.NUMBER and c[-1] != "," for c in cells) / max(len(cells), 1)
     # Spaces and commas also occur inside cells; tabs and semicolons seldom do.
     trust = 0.85 if dialect.spaced else 0.9 if dialect.separator == "," else 1
+    # Another separator on every line is likelier the real one.
     if dialect.spaced and all(re.search(r"\S\t\S|[;|]", line) for line in lines[-12:]):
         trust = 0.3
     if dialect.spaced and all(map(_has_commas_between_cells, lines[-12:-1] or lines)):

@@ -11,6 +11,7 @@ from pca_core._reading.numbers import Kind, kind_of
 from pca_core._reading.sample import is_comment
 from pca_core.messages import Note, counted, listed
 
+# Far more than notes take. It bounds the lines that are parsed one by one in Python.
 _MOST_LINES = 200
 
 
@@ -54,6 +55,7 @@ def _backwards(text: bytes, layout: Layout) -> Iterator[_Line]:
 
 
 def _is_no_row(cells: Record, layout: Layout) -> bool:
+    """Whether a line is too short, a comment, a lone cell, or words where the numbers belong."""
     if len(cells) <= max(layout.numeric[-1], layout.fields - 2):
         return True
     kinds = [kind_of(cells[j]) for j in layout.numeric]

@@ -15,6 +15,7 @@ _HINTS = {"far from the values below", "round and in order"}
 
 
 def find_header(sample: Sample) -> Row | None:
+    """None if the table starts with data. With no numbers to go by, a title is skipped as short."""
     if not sample.numeric:
         return next(row for row in sample.rows if len(row.cells) >= min(sample.fields, 3))
     first = sample.first_data_row()
@@ -34,12 +35,12 @@ def find_header(sample: Sample) -> Row | None:
     )
     if best and best.comment and len(uncommented(best.cells)) != sample.fields:
         best = None
+    told_apart = best is not None and _names_in(best, sample) == len(sample.numeric)
     beyond_doubt = (
         best is not None
-        and _names_in(best, sample) == len(sample.numeric)
+        and told_apart
         and (len(best.cells) >= sample.fields or top is None or best.line == top.line - 1)
     )
-    told_apart = best is not None and _names_in(best, sample) == len(sample.numeric)
     if (
         top
         and first
@@ -94,6 +95,7 @@ def _rows_of_words(sample: Sample, first: int) -> list[Row]:
 def _header_below_settings(sample: Sample, first: int) -> Row | None:
     """In a narrow table, `name, value` lines pass for data. A header after a gap outranks them."""
     rows, numeric = sample.rows, sample.numeric
+    # A block of settings is short, and leaves at least half of the lines to the table.
     for index in range(first + 1, min(first + 30, len(rows) - 2, len(rows) // 2 + 2)):
         row = rows[index]
         after_gap = row.line > rows[index - 1].line + 1
@@ -107,7 +109,7 @@ def _header_below_settings(sample: Sample, first: int) -> Row | None:
 
 def sample_names(sample: Sample) -> Row | None:
     """With samples in columns, the line of names is the first whose words all differ."""
-    for row in sample.rows[:12]:
+    for row in sample.rows[:12]:  # only a title and a few lines of groups can stand above it
         cells = row.at(sample.numeric)
         distinct = len(set(cells)) == len(cells) > 1 and not re.match(DATE, cells[-1])
         if (
@@ -139,7 +141,7 @@ def continued(cells: Record) -> Record:
 
 
 def header_doubts(sample: Sample) -> list[Doubt]:
-    """For a table that is read with no header."""
+    """Asks about the first row of a table that is read with no header, if it may be one."""
     first = sample.first_data_row()
     if first == len(sample.rows) or not _signs_of_names(row := sample.rows[first], sample) & _HINTS:
         return []
@@ -155,7 +157,11 @@ def header_doubts(sample: Sample) -> list[Doubt]:
 
 
 def _signs_of_names(row: Row, sample: Sample) -> set[str]:
-    """What suggests that a first row of numbers (years, wavelengths, sample codes) names the columns."""
+    """What suggests that a first row of numbers (years, wavelengths, sample codes) names the columns.
+
+    Any sign outside `_HINTS` makes it the header. The least counts of rows and steps keep a sign
+    from arising by chance: seven values in random order, for one, are monotonic once in 2,520.
+    """
     numeric, rest = sample.numeric, [other for other in sample.body if other.line > row.line]
     columns = [j for j in numeric if kind_of(row.at([j])[0]) is Kind.NUMBER]
     names = [_rough_value(cell) for cell in row.at(columns)]
@@ -170,6 +176,7 @@ def _signs_of_names(row: Row, sample: Sample) -> set[str]:
 
     below = [[_rough_value(r.cells[j]) for r in rest if digits_of(r.cells[j])] for j in columns]
     pairs = [(name, values) for name, values in zip(names, below, strict=True) if values]
+    # The columns whose first number lies over two ranges from the middle of the others.
     far = sum(abs(name - (max(v) + min(v)) / 2) > 2 * (max(v) - min(v)) for name, v in pairs)
     whole = all(name.is_integer() for name in names)
     above_fractions = whole * sum(not any(x.is_integer() for x in v) for _, v in pairs)

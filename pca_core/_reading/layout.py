@@ -84,6 +84,7 @@ def find_layout(head: bytes, reading: Reading) -> Layout:
     ]
     if reading.header_row is None:
         doubts += _misfit_header(header, sample) if header else header_doubts(sample)
+    # About 1,500 cells, from evenly spaced rows, show the decimal mark. Each costs a few patterns.
     spread = below[len(labels) :: max(1, len(below) * len(numeric) // 1500)]
     columns = list(zip(*(row.at(numeric) for row in spread), strict=True))
     shown = shown_decimal(chain(*columns))
@@ -114,6 +115,7 @@ def _on_line(rows: list[Row], line: int) -> Row | None:
 
 
 def _not_plain(body: list[Row], decimal: str) -> tuple[int, ...]:
+    """The columns to parse as text. A float would lose a leading zero, or a 16th digit."""
     plain = re.compile(rf"-?(?!0\d|\d{{16}})\d*[{decimal}]?\d*([eE][-+]?\d+)?")
     columns = zip(*(row.cells[:COLUMNS_JUDGED] for row in body), strict=True)
     return tuple(
@@ -124,7 +126,7 @@ def _not_plain(body: list[Row], decimal: str) -> tuple[int, ...]:
 
 
 def _label_rows(below: list[Row], numeric: list[int]) -> list[Row]:
-    """Rows of units or labels between the header and the numbers."""
+    """Rows of units or labels between the header and the numbers: over two words to a number."""
     for index, row in enumerate(below):
         if row.count(Kind.WORD, numeric) <= 2 * row.count(Kind.NUMBER, numeric):
             return below[:index]
@@ -151,10 +153,12 @@ def _names(header: Row | None, body: list[Row], fields: int, dialect: Dialect) -
 
 
 def _used(cells: Record) -> int:
+    """How many cells there are up to the last that is not blank."""
     return next((j + 1 for j in reversed(range(len(cells))) if cells[j]), 0)
 
 
 def _start_with_names(body: list[Row]) -> bool:
+    """Whether the first cells are row names: words, or distinct numbers in order or in quotes."""
     cells = [row.cells[0] for row in body]
     if all(cell.isdecimal() for cell in cells):
         counting = cells == sorted(cells, key=int)
@@ -186,6 +190,7 @@ def _skipped_note(above: list[Row]) -> list[Note]:
 
 
 def _another_table(above: list[Row]) -> list[Doubt]:
+    """Asks if three or more skipped lines start with several numbers. One or two may be settings."""
     if sum(row.count(Kind.NUMBER, list(range(8))) > 1 for row in above if not row.comment) <= 2:
         return []
     ask = (
@@ -226,7 +231,10 @@ def _label_note(row: Row) -> Note:
 def _group_lines(
     above: list[Row], below: list[Row], numeric: list[int], reading: Reading
 ) -> list[Doubt]:
-    """A named line that sorts the columns into a few groups is what a table of samples in columns has."""
+    """Asks whether the samples are in columns, if a named line sorts the columns into groups.
+
+    That takes two groups of two at least. Lines of units, dates or Qualtrics' IDs repeat as well.
+    """
     for row in (*below, *above):
         name, cells = row.cells[0], [cell for cell in row.cells[1:] if cell]
         grouping = name and 0 not in numeric and len(cells) >= max(4, 2 * len(set(cells)))

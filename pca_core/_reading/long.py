@@ -21,17 +21,20 @@ _LEAST_FILLED, _MOST_FILLED = 0.5, 1.1
 
 
 def spread(table: Table, reading: Reading, limits: Limits) -> Table:
+    """The table spread, with a question, or as it is. The smallest long one is 3 rows by 2 columns."""
     if reading.spread is False or not 3 <= len(table.names) <= _MOST_COLUMNS or table.n_rows < 6:
         return table
     start = table.values[:1000]
+    # A row counter is neither a key nor the value, also if it has lost a few lines.
     counter = (np.diff(start, axis=0) == 1).mean(axis=0) > 0.9
     numeric = np.flatnonzero((np.fmin.reduce(start) < np.fmax.reduce(start)) & ~counter).tolist()
     keyless = reading.spread is None and not any(_is_key(table, j) for j in numeric)
+    # Only the value and the two keys may be numbers. Three with no key's name are measurements.
     if not 1 <= len(numeric) <= 3 or (len(numeric) == 3 and keyless):
         return table
     texts = {j: table.text(j) for j in range(len(table.names))}
     levels = {j: text.drop_nulls().n_unique() for j, text in texts.items()}
-    # A line of units or a total has no keys.
+    # A key's levels recur. It may be blank on two lines: one of units, and a total.
     keys = [
         j
         for j, text in texts.items()
@@ -52,7 +55,7 @@ def spread(table: Table, reading: Reading, limits: Limits) -> Table:
         ).to_series()
         if lines.filter(wanted).select("a", "b").is_duplicated().any():
             continue
-        # Dates are the samples; else the key that has more levels is.
+        # The rows are the dates, or else the key with more levels; but two rows are too few.
         down, across = sorted(pair, key=lambda j: (not _is_dated(table, j), -levels[j]))
         if levels[down] < 3:
             down, across = across, down

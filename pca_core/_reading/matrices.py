@@ -18,7 +18,7 @@ def refuse_matrix(table: Table) -> None:
     block = _named_block(table)
     if block is None:
         block = table.values[:, max(0, width - size) :]
-    elif np.isnan(np.diag(block)).all():  # it goes without saying
+    elif np.isnan(np.diag(block)).all():  # papers leave out the 1s of a correlation matrix
         np.fill_diagonal(block, 1)
     diagonal = np.diag(block)
     if (
@@ -27,9 +27,8 @@ def refuse_matrix(table: Table) -> None:
         or (len(block) == 2 and (diagonal != 1).any())
     ):
         return
-    if _is_symmetric(block[:8, :8]) and _is_symmetric(
-        block
-    ):  # the corner clears nearly every table
+    # Nearly every table of samples fails on its corner, which spares testing the whole.
+    if _is_symmetric(block[:8, :8]) and _is_symmetric(block):
         kind = "correlation" if np.allclose(diagonal, 1) else "covariance"
         raise PCAError(
             f"This is a {kind} matrix of {len(block):,} variables, and its rows are no samples. "
@@ -38,13 +37,14 @@ def refuse_matrix(table: Table) -> None:
 
 
 def _is_symmetric(block: Floats) -> bool:
+    """Tested as correlations, so that one tolerance, about float32's rounding, suits any units."""
     roots = np.sqrt(np.diag(block))
     scaled = np.where(np.isnan(block), block.T, block) / roots / roots[:, None]
     return bool(np.allclose(scaled, scaled.T, 0, 1e-6) and (np.abs(scaled) <= 1 + 1e-6).all())
 
 
 def _named_block(table: Table) -> Floats | None:
-    """The cells whose rows are named as columns are, in one order."""
+    """The square of cells whose rows bear the names of columns, if there are three or more."""
     position = {name: j for j, name in enumerate(table.names)}
     for column in range(min(2, len(position))):
         pairs = [

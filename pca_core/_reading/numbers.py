@@ -18,6 +18,8 @@ from pca_core.messages import Answer, Doubt
 
 # These patterns serve both Python, on a sample of lines, and Polars, on whole columns.
 _UNIT = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺%‰]|USD|EUR|GBP|CHF|kr\.?|zł)"
+# A number with a sign, currency, percent or brackets. The groups are: 1 an opening bracket, 2 a
+# sign, 3 a sign or bracket after the currency, 4 the digits, 5 a closing bracket, 6 a last minus.
 _DRESSED = (
     rf"""^(?:'|=")?(\(?)([-+−–]?)\s*{_UNIT}?\s*([-+−–(]?)"""
     rf"""([0-9.,](?:[0-9.,'’\s]*[0-9.,])?(?:[eE][-+−]?[0-9]+|[dD][-+][0-9]+)?)\s*{_UNIT}?(\)?)\s*{_UNIT}?(-?)"?$"""
@@ -32,6 +34,7 @@ _MARK = (
 
 
 def _grammar(decimal: str) -> str:
+    """The pattern of an unsigned number with this decimal mark, its thousands grouped or not."""
     group = "," if decimal == "." else r"\."
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}'’\s][0-9]{{3}})+"
     indian = rf"[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}" if decimal == "." else grouped
@@ -45,6 +48,7 @@ _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％", "0123456
 _NARROWED = str.maketrans(_FULL_WIDTH)
 _NO_WORDS = WORDS.to_frame()
 _NO_CELLS = _NO_WORDS.drop("mark")
+# Such as 2.295, whose mark may be for decimals or for thousands.
 TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -160,10 +164,12 @@ def _read_cells(
 
 
 def numbers_in(cells: pl.DataFrame, decimal: str, by_column: bool = True) -> Floats:
+    """Each cell's number, or NaN. With `by_column`, a column may have the other decimal mark."""
     text = cells["text"]
     plain = text if decimal == "." else text.str.replace(",", ".", literal=True)
     numbers = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    # A column that holds the other mark is read whole, because its cells explain each other.
+    # If a column holds the other mark, all its cells take the slow way: together they show what
+    # that mark means.
     mixed = (
         cells["column"].filter(text.str.contains("[,，]" if decimal == "." else "[.．]")).unique()
     )
@@ -186,7 +192,8 @@ def _dressed_numbers(cells: pl.DataFrame, decimal: str, by_column: bool) -> Floa
     usual, other = pl.col("usual"), pl.col("other")
     only_other = (usual.is_null() & other.is_not_null()).any().over("column")
     only_usual = (other.is_null() & usual.is_not_null()).any().over("column")
-    # One 8.125 among 8,376 and 9,116 was typed with the wrong mark. As thousands it would tower.
+    # One 8.125 among 8,376 and 9,116 was typed with the wrong mark. It is read as a decimal if most
+    # of its column are, and if as thousands it would be over ten times the largest of them.
     odd = pl.col("4").str.contains(TWO_WAYS) & pl.col("4").str.contains(
         _OTHER[decimal], literal=True
     )

@@ -8,6 +8,7 @@ from pca_core._reading.dialect import Dialect, Record
 from pca_core._reading.numbers import Kind, digits_of, kind_of
 from pca_core.messages import PCAError
 
+# The layout is judged cell by cell in Python, so only on the first columns of a wide table.
 COLUMNS_JUDGED = 120
 
 
@@ -88,6 +89,7 @@ class Sample:
 
 
 def _body(rows: list[Row]) -> list[Row]:
+    """Typical rows, taken from the last lines with numbers because titles and settings come first."""
     with_numbers: list[Row] = []
     for row in reversed(rows):
         if len(with_numbers) < 40 and any(map(digits_of, row.cells[:COLUMNS_JUDGED])):

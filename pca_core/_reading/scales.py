@@ -11,6 +11,7 @@ from pca_core.messages import Add, Note, counted, listed
 
 # One column of "poor" and "good" is likelier a grouping. Several on one scale are a questionnaire.
 _FEWEST_ITEMS = 3
+# The longest usual scale, 0 to 10, and one answer that is off it.
 _MOST_LEVELS = 12
 # The rest are answers such as "Don't know", which become gaps.
 _LEAST_SCORED = 0.75
@@ -25,6 +26,7 @@ _POLES = (
     "agree|satisfied|likely|important|happy|comfortable|accurate|true|useful|helpful|interested"
 )
 _MIDDLE = "neutral|neither.*|undecided"
+# One-sided scales, from low to high. Commas part the rungs, and each rung is a pattern.
 _LADDERS = (
     "never, almost never|very rarely, rarely|seldom, occasionally, sometimes, about half the "
     "time, often|frequently|fairly often, usually|most of the time, very often|very frequently, "
@@ -42,6 +44,7 @@ def _plain(text: str) -> str:
 
 
 def _two_sided(answer: str) -> int | None:
+    """From -4 for "strongly disagree" to 4 for "strongly agree"; None for any other kind of answer."""
     if re.fullmatch(_MIDDLE, answer):
         return 0
     for words, strength in _STRENGTH.items():
@@ -59,9 +62,8 @@ def _places(answer: str) -> dict[int, int]:
     places = {} if (side := _two_sided(answer)) is None else {0: side}
     numbered = re.fullmatch(r"(?P<n>\d\d?) ?[-–=:.)(] ?(?P<words>\D+?)\)?", answer)
     numbered = numbered or re.fullmatch(r"(?P<words>\D+?) ?\((?P<n>\d\d?)\)", answer)
-    if numbered and _places(
-        numbered["words"]
-    ):  # other numbered words, such as "1. White", have no order
+    # Other numbered words, such as "1. White", have no order.
+    if numbered and _places(numbered["words"]):
         places[1] = int(numbered["n"])
     for scale, ladder in enumerate(_LADDERS, 2):
         for place, rung in enumerate(ladder.split(", ")):
@@ -92,6 +94,7 @@ def scored(table: Table) -> Table:
     likely = [j for j, texts in start.iter_rows() if any(_places(_plain(text)) for text in texts)]
     if len(likely) < _FEWEST_ITEMS:
         return table
+    # "None" is usually a mark for a missing value, but here it is a scale's lowest rung.
     words = table.words.filter(~pl.col("mark") | (pl.col("text") == "None"))
     words = words.filter(pl.col("text").n_unique().over("column") <= _MOST_LEVELS)
     words = words.with_columns(
@@ -117,6 +120,7 @@ def scored(table: Table) -> Table:
     for scale, columns in items.items():
         cells = words.filter(pl.col("column").is_in(columns))
         seen = {a: places[a][scale] for a in cells["answer"].unique().sort() if scale in places[a]}
+        # Two different answers do not show a scale, unless they are numbered.
         if len(columns) < _FEWEST_ITEMS or (len(set(seen.values())) < 3 and scale != 1):
             continue
         by_place = _scores(scale, set(seen.values()))

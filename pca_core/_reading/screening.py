@@ -57,6 +57,7 @@ def _comments_and_headers(table: Table, layout: Layout, numberless: Mask) -> Mas
 
 
 def _refuse_swallowed_rows(table: Table, layout: Layout) -> None:
+    """An unclosed quote makes one cell of many rows: it has two rows' separators, and numbers."""
     if not layout.dialect.spaced and len(layout.numeric) > 1:
         numbers = rf"\n.*(?:[{re.escape(layout.dialect.separator)}]-?[0-9.]+){{2}}\r?(?:\n|$)"
         many = (
@@ -83,6 +84,7 @@ def _refuse_second_table(table: Table, layout: Layout, numberless: Mask, blank: 
     named = numberless & _rows_with(
         table, _WORD & _COLUMN.is_in(layout.numeric), len(layout.numeric)
     )
+    # The two rows after a blank one, since a title may stand above the second header.
     after_gap = np.convolve(blank, [0, 1, 1])[: len(blank)] > 0
     _refuse(
         named & after_gap,

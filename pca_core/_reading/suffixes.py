@@ -68,6 +68,7 @@ def with_suffixes(table: Table, decimal: str) -> Table:
         return table
     digits, space, suffix = (pl.col("text").str.extract(_SUFFIXED, group) for group in (1, 2, 3))
     cells = cells.with_columns(digits=digits, apart=space == " ", suffix=suffix)
+    # After a space, a K or an M is kelvin or molar, unless the column has other suffixes too.
     is_power = _SUFFIX.is_in(list(_POWERS)) & (
         ~pl.col("apart") | (_SUFFIX.n_unique().over(_COLUMN) > 1)
     )
@@ -93,7 +94,8 @@ def with_suffixes(table: Table, decimal: str) -> Table:
     column, count, levels, units, like_names = found.to_numpy().astype(np.intp).T
     plain = (~np.isnan(table.values[:, column])).sum(axis=0)
     worded = table.word_counts()[column]
-    groups = (plain == 0) & (levels <= 4) & (count >= 3 * levels)  # such as three doses
+    # A few values that each recur, such as a control and three doses, name groups.
+    groups = (plain == 0) & (levels <= 4) & (count >= 3 * levels)
     numeric = (plain + count >= _LEAST_SHARE * (plain + worded)) & ~groups
     mixed = [table.names[j] for j in column[numeric & (units > 1)]]
     table = table.declaring(mixed, "left out", "numbers in several units; convert them to one")

@@ -21,43 +21,86 @@ WORDS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "text": pl.String, "mark
 
 
 class Joined(NamedTuple):
-    """What became of a second table, with information on the samples."""
+    """What was taken from a second table, of information on the samples."""
 
     names: tuple[str, ...]
     """The columns that it gave."""
     words: tuple[str, ...]
+    """The text of the notes on the join."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A file's cells as `read` gives them, before any column is chosen or any row prepared.
+
+    Attributes
+    ----------
+    names : tuple of str
+        The columns' names, all different.
+    values : ndarray of shape (n_rows, n_columns)
+        Every column's numbers, with NaN wherever a cell is not a finite number.
+    words : polars.DataFrame
+        The cells whose text matters: `row`, `column`, `text`, and `mark` for whether it marks a
+        missing value.
+    unnamed : frozenset of int
+        The positions of the columns that the file did not name.
+    notes : tuple of Note
+        The decisions made in reading. `all_notes` adds those on text that became numbers.
+    guesses : Reading or None
+        The reading choices that were used, guessed or given.
+    sheets : tuple of str
+        The names of all the sheets, if the file is a workbook.
+    row_numbers : ndarray of shape (n_rows,) or None
+        The rows' numbers in the table that these were taken from, if not 1, 2, 3…
+    reading : Reading
+        The reading choices that were given.
+    doubts : tuple of Doubt
+        What could be read two ways. An analysis turns these into questions.
+    declared : mapping of str to (role, reason)
+        The roles that were settled in reading, such as a Parquet index's, by column name.
+    rewritten : mapping of (str, str) to str
+        For a kind of text that became numbers and a column's name, an example.
+    set_aside : int
+        How many totals and cut-off rows were left out.
+    samples_in_columns : bool
+        Whether the file is a known export that has its samples in columns.
+    joined : Joined or None
+        What was added from a table of sample information.
+    bands : tuple of tuple of str
+        Lines above the header that describe the columns.
+    reread : callable or None
+        Reads the file under another `Reading`, to learn what that would change. Of a large file it
+        reads only the start.
+
+    Examples
+    --------
+    >>> from pca_core import read
+    >>> table = read(b"site,length,mass\\nnorth,1.5,20\\nsouth,2.5,?\\neast,4,35\\n")
+    >>> table.names
+    ('site', 'length', 'mass')
+    >>> table.values[:, 2].tolist()
+    [20.0, nan, 35.0]
+    >>> table.text(0).to_list()
+    ['north', 'south', 'east']
+    """
+
     names: tuple[str, ...]
     values: Floats = field(repr=False)
-    """Every column's numbers, with NaN wherever a cell is not a finite number."""
     words: pl.DataFrame = field(default_factory=WORDS.to_frame, repr=False)
-    """The cells whose text matters: row, column, text, and whether it marks a missing value."""
     unnamed: frozenset[int] = frozenset()
     notes: tuple[Note, ...] = ()
     guesses: Reading | None = None
-    """The reading choices that were used, guessed or given."""
     sheets: tuple[str, ...] = ()
     row_numbers: Ints | None = field(default=None, repr=False)
-    """The rows' numbers in the table that these were taken from, if not 1, 2, 3…"""
     reading: Reading = field(default_factory=Reading)
-    """The reading choices that were given."""
     doubts: tuple[Doubt, ...] = ()
     declared: Mapping[str, Verdict] = field(default_factory=dict)
-    """The roles that the file itself gives to columns, by their names."""
     rewritten: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
-    """For a kind of text that became numbers and a column's name, an example."""
     set_aside: int = 0
-    """How many totals and cut-off rows were left out."""
     samples_in_columns: bool = False
-    """Whether the file is of a kind that has them there."""
     joined: Joined | None = None
     bands: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
-    """Lines above the header that describe the columns."""
     reread: Callable[[Reading], "Table"] | None = field(default=None, repr=False)
-    """The file under other choices, to learn what they would change. Only its start, if it is large."""
 
     @property
     def n_rows(self) -> int:
@@ -77,7 +120,7 @@ class Table:
         return cells.scatter(words["row"], words["text"]) if len(words) else cells
 
     def marks(self, pattern: str) -> pl.DataFrame:
-        """The marks for a missing value that match. Two filters spare all other words the pattern."""
+        """The marks for a missing value that match. Filtering twice runs the pattern on marks only."""
         return self.words.filter("mark").filter(pl.col("text").str.contains(pattern))
 
     def word_counts(self) -> Ints:
@@ -121,6 +164,7 @@ class Table:
         )
 
     def rewriting(self, cells: pl.DataFrame, numbers: Floats, kind: str) -> "Table":
+        """As `with_numbers`, and keeps an example from each column for `all_notes`."""
         examples = cells.unique("column", keep="first", maintain_order=True).select(
             "column", "text"
         )
@@ -128,7 +172,7 @@ class Table:
         return replace(self.with_numbers(cells, numbers), rewritten={**found, **self.rewritten})
 
     def keep_columns(self, columns: Sequence[int]) -> "Table":
-        """In this order."""
+        """Only these columns, in this order."""
         place = np.full(len(self.names), -1)
         place[list(columns)] = range(len(columns))
         words = self.words.with_columns(column=place[self.words["column"].to_numpy()])
@@ -141,7 +185,10 @@ class Table:
         )
 
     def telling_also_of(self, other: "Table") -> "Table":
-        """With what was found on reading other rows of the same data."""
+        """With the notes, doubts and roles from other rows of the same data.
+
+        Each part of a long file can add notes of its own, so their number is bounded.
+        """
         notes = {note.text: note for note in (*self.notes, *other.notes)}
         doubts = {doubt.id: doubt for doubt in (*other.doubts, *self.doubts)}
         return replace(

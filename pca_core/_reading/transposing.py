@@ -28,9 +28,8 @@ def transposed(table: Table) -> Table:
     has_header = len(table.unnamed) < len(table.names)
     first = int(filled.argmax())
     text[first] |= _are_codes(table, first, has_header)
-    if (
-        text.any() and not table.samples_in_columns
-    ):  # a table that names its variables may describe them in numbers as well
+    # A table that names its variables may describe them in numbers too, in its first columns.
+    if text.any() and not table.samples_in_columns:
         text[:12] |= [Name.of(name).suggests("descriptor") for name in table.names[:12]]
     samples = filled & ~text
     naming = np.flatnonzero(text).tolist()
@@ -74,7 +73,8 @@ def transposed(table: Table) -> Table:
         notes.append(
             Note(f"Left out {listed(others)}: they describe the variables, and are no samples.")
         )
-    # No variable stands above a line of words such as group names.
+    # A line of words near the top, such as group names, describes the samples. So does every line
+    # above it, also one of numbers.
     first_sample = table.words.filter(
         pl.col("column") == int(samples.argmax()), pl.col("row") < 10, ~pl.col("mark")
     )
@@ -98,6 +98,7 @@ def _are_codes(table: Table, column: int, has_header: bool) -> bool:
     values = table.values[:, column]
     values = values[~np.isnan(values)]
     steps, name = np.diff(values), Name.of(table.names[column])
+    # A sample's values are seldom in order by chance once there are more than a handful.
     ordered = len(values) > 8 and bool((steps > 0).all() or (steps < 0).all())
     named = table.samples_in_columns or any(map(name.suggests, ("identifier", "heading", "axis")))
     return ordered or (has_header and (named or column in table.unnamed))

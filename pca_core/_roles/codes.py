@@ -8,18 +8,23 @@ from pca_core._roles.extremes import DEPTH, Extreme, well_known
 from pca_core._roles.profile import Profile
 from pca_core._types import Floats, Ints, Mask
 
+# Rating scales run to 10 at most. With fewer answers a level, a gap in one may be chance.
+_TOP_OF_SCALE, _ANSWERS_A_LEVEL = 10, 4
+
 
 @dataclass(frozen=True)
 class Codes:
     values: Floats
     """A column of codes for each column of the table, padded with NaN."""
     count: Ints
+    """How many cells of each column hold a code."""
     low: Floats
     """Each column's least and greatest value, codes aside."""
     high: Floats
 
 
 def find_codes(profile: Profile, keep: bool) -> Codes:
+    """The codes that the values prove; none if the user chose to `keep` them as values."""
     values, counts, ends = [], [], []
     for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
         depth = _depth(_proved(_Candidates.of(end, other, profile))) * (not keep)
@@ -35,8 +40,11 @@ def doubtful_codes(profile: Profile, known: Codes) -> tuple[Floats, Ints]:
     values, counts = [], []
     for end, other in ((profile.low, profile.high), (profile.high, profile.low)):
         found = _Candidates.of(end, other, profile)
+        # How many times the range of the other values a candidate must lie from them. The less
+        # it looks like a code (well known and repeated, only repeated, single), the further.
         ranges = np.where(found.repeated, np.where(well_known(found.codes), 0.5, 1), 3)
-        # A 9 or a -1 is so near that only a hole between it and a rating scale gives it away.
+        # A 9 or a -1 is too near for that. It is suspect only beside a rating scale, with unused
+        # levels in between: one if it recurs, else three. A column from 0 is likelier a count.
         small = (
             found.off_the_scale & (found.gap >= np.where(found.repeated, 2, 4)) & (known.low != 0)
         )
@@ -53,13 +61,20 @@ def doubtful_codes(profile: Profile, known: Codes) -> tuple[Floats, Ints]:
 
 @dataclass(frozen=True)
 class _Candidates:
-    """The outermost values at one end of each column, a row for each, against the values within them."""
+    """The outermost values at one end of each column, compared with the values further in.
+
+    Each array has a row for each of the `DEPTH` outermost values, and a column for each column.
+    """
 
     codes: Floats
     possible: Mask
+    """A usual code, at the end that suits its sign, in a column whose other values vary."""
     repeated: Mask
+    """It and the values beyond it fill more than one cell."""
     gap: Floats
+    """The distance to the next value further in."""
     spread: Floats
+    """The range of the values further in."""
     impossible_sign: Mask
     """A negative value among others that never are."""
     off_the_scale: Mask
@@ -71,28 +86,38 @@ class _Candidates:
         far_side = -np.max(other.values, axis=0, initial=-np.inf, where=np.isfinite(other.values))
         with np.errstate(invalid="ignore"):
             gap = rest - end.values[:DEPTH]
-            # Values near a code's size at the other end may be codes too, but smaller ones are data.
+            # The other end may hold codes too, so the range ends at its first value that is none.
+            # If that leaves no range, it ends at the outermost value there.
             spread = np.where(far_side > rest, far_side, -other.values[0]) - rest
             possible = (
                 (end.counts[:DEPTH] > 0) & (end.sign * codes < 0) & np.isfinite(rest) & (spread > 0)
             )
         scale = (
             profile.whole
-            & (np.abs(rest) <= 10)
-            & (spread <= 10)
-            & (profile.numbers >= 4 * (spread + 1))
+            & (np.abs(rest) <= _TOP_OF_SCALE)
+            & (spread <= _TOP_OF_SCALE)
+            & (profile.numbers >= _ANSWERS_A_LEVEL * (spread + 1))
         )
         repeated = np.cumsum(end.counts[:DEPTH], axis=0) > 1
         return cls(codes, possible, repeated, gap, spread, (codes < 0) & (rest >= 0), scale)
 
 
 def _proved(found: _Candidates) -> Mask:
+    """Which candidates are codes beyond doubt.
+
+    A gap is measured in ranges of the other values. The multiples are judgements, set high because
+    a wrong verdict deletes data, while a missed code is still asked about. The more readily a value
+    could be real, the larger its multiple.
+    """
     size, gap, spread = np.abs(found.codes), found.gap, found.spread
     known, hundreds = well_known(found.codes), np.isin(size, range(100, 1001, 100))
-    # Nothing measured lies ten times the whole range away at just such a number, or off its scale.
+    # A real outlier seldom lands on a usual code, and still less often twice.
     far = (gap > 10 * spread) & ((found.repeated & ~hundreds) | (known & (found.codes < 0)))
+    # A single positive one, such as 999, may be the tail of a skewed column.
     far |= known & (size >= 999) & (gap > 50 * spread)
+    # Small counts look like a rating scale but have a tail, so a high code must be further off.
     off_scale = found.off_the_scale & (gap > np.where(found.impossible_sign, 1, 5) * spread)
+    # A recurring negative code in a column that is otherwise never negative.
     negative = found.impossible_sign & found.repeated & ~hundreds & ((size >= 999) | (gap > spread))
     # A round loss such as -200 can be real, but not again and again in several columns.
     apart = found.possible & found.repeated & hundreds & (gap > 3 * spread)
@@ -110,6 +135,7 @@ def _proved(found: _Candidates) -> Mask:
 
 
 def _is_small(codes: Floats) -> Mask:
+    """These are real values so often that they are only ever asked about."""
     return np.isin(codes, (-1, 9))
 
 

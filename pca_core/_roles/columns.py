@@ -24,6 +24,8 @@ _SUPPLEMENTARY = "supplementary, by your choice"
 
 @dataclass(frozen=True, eq=False)
 class Columns:
+    """The role of each of a table's columns."""
+
     names: tuple[str, ...]
     others: dict[int, Verdict]
     """The role and reason of each column that is not a measurement."""
@@ -73,6 +75,7 @@ class Columns:
 
 
 Recast = Callable[[Columns], Mapping[int, Verdict | None]]
+"""A step's changes to the roles, by position. None makes a column a measurement."""
 
 
 def choose_columns(
@@ -90,7 +93,8 @@ def choose_columns(
     names, codes = Names(head.names), find_codes(profile, choices["keep_codes"])
     evidence = Evidence(head.head(HEAD_ROWS), profile, codes)
     wanted = {j: role for name, role in choices["roles"] for j in names.matching(name)}
-    # A range or a star picks among the measurements. A name makes its column one.
+    # A range or a wildcard only picks among the measurements. A column that is named in full
+    # becomes a measurement whatever its automatic role.
     chosen = {j for pattern in choices["columns"] for j in names.matching(pattern)}
     named = {names.position[name] for name in choices["columns"] if name in names.position}
     others = verdicts(evidence) if len(named | wanted.keys()) < len(head.names) else {}
@@ -179,6 +183,7 @@ def _role_notes(columns: Columns, profile: Profile, choices: Mapping[str, Any]) 
 
 
 def _gap_notes(columns: Columns, profile: Profile) -> list[Note]:
+    """Reports the text in analysed columns, which counts as missing."""
     notes = []
     odd = profile.words + profile.marks
     if where := columns.measured[odd[columns.measured] > 0].tolist():

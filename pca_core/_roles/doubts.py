@@ -1,4 +1,7 @@
-"""Measurements that only their name or only their values give away as something else."""
+"""Questions about measurements whose name or whose values, but not both, suggest something else.
+
+A threshold here only decides whether the user is asked, so each is a rule of thumb.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,14 +13,19 @@ from pca_core._reading.transposing import samples_in_columns
 from pca_core._roles.codes import doubtful_codes
 from pca_core._roles.columns import Columns
 from pca_core._roles.evidence import Column, Evidence
-from pca_core._types import Floats
+from pca_core._types import Floats, Mask
 from pca_core.messages import Add, Answer, Doubt, counted, listed, shortened
+
+# The smallest design that shows a pattern is two groups of three.
+_LEAST_GROUP = 3
+_FEWEST_CELLS = 2 * _LEAST_GROUP
 
 
 def label_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
+    """One for each measurement that may be an identifier or a class code."""
     for j in columns.measured[table.worth_a_look[columns.measured]].tolist():
         column = table.column(j)
-        if len(column.cells) >= 6 and any(hint(column) for hint in _LABEL_HINTS):
+        if len(column.cells) >= _FEWEST_CELLS and any(hint(column) for hint in _LABEL_HINTS):
             answer = Answer(
                 "It is a label", {"roles": Add(((column.title, "annotation"),))}, "Without it"
             )
@@ -26,38 +34,34 @@ def label_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
 
 
 def _named_as_one(column: Column) -> bool:
-    """Its name says so, though its values are not what such a column usually holds."""
+    """It is named like an identifier or a year, but its values did not confirm that."""
     name = column.name
-    as_identifier = (
-        name.suggests("identifier")
-        and "(" not in column.title
-        and (column.distinct or name.words.endswith("id"))
-    )
+    as_identifier = column.named_as_identifier and (column.distinct or name.words.endswith("id"))
     return as_identifier or (column.whole and name.words in ("year", "yr", "model year"))
 
 
-def _is_one_more_switch(column: Column) -> bool:
-    """A 0 and a 1 are nothing special, except as the only such column and at an edge."""
+def _is_yes_no_item(column: Column) -> bool:
+    """A 0/1 column is a measurement, unless it is at an edge and the only one of small codes."""
     return column.high <= 1 and not (column.at_an_edge and column.table.small_whole.sum() == 1)
 
 
 def _codes_by_design(column: Column) -> bool:
-    """A few codes that stand in blocks or recur equally often were given out, not measured."""
-    repeats = np.unique(column.cells, return_counts=True)[1]
+    """Consecutive codes that stand in blocks or recur equally often were assigned, not measured."""
     consecutive = (
         column.whole and column.high - column.low == column.levels - 1 and column.low in (0, 1)
     )
-    balanced = repeats.min() == repeats.max() >= 3
-    many = (column.table.present > 0).sum() >= 4 and not _is_one_more_switch(column)
-    return bool(consecutive and many and (balanced or (column.in_blocks and repeats.min() >= 3)))
+    designed = column.recurs_evenly(_LEAST_GROUP) or (
+        column.in_blocks and column.repeats.min() >= _LEAST_GROUP
+    )
+    # With fewer than three other columns, little would be left to analyse.
+    dispensable = (column.table.present > 0).sum() >= 4
+    return bool(consecutive and designed and dispensable and not _is_yes_no_item(column))
 
 
 def _codes_at_an_edge(column: Column) -> bool:
-    """So were a few codes that open or close a table of continuous columns."""
-    continuous = (~column.table.profile.whole).sum() >= 3 and not _is_one_more_switch(column)
-    return (
-        column.stands_out_as_codes and column.at_an_edge and column.levels <= 6 and bool(continuous)
-    )
+    """A handful of codes in the first or last column, beside continuous ones, may be classes."""
+    few = column.stands_out_as_codes and column.levels <= 6 and not _is_yes_no_item(column)
+    return few and column.at_an_edge and column.table.n_continuous >= 3
 
 
 def _serial_numbers(column: Column) -> bool:
@@ -66,24 +70,27 @@ def _serial_numbers(column: Column) -> bool:
     if not (column.whole and column.levels == len(column.cells)):
         return False
     gapless = column.high - column.low == profile.rows - 1 and table.permutations.sum() <= 1
+    # A counter that has lost rows still rises, and uses over half of the numbers in its range.
     rising = profile.falls[column.position] == 0 and column.high - column.low < 2 * profile.rows
-    same_length = column.low >= 1000 and len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
+    same_length = column.low >= 1000 and column.same_length
+    # Long numbers are measurements if another column is within a factor of ten of them.
     like_others = (
         (table.codes.low > column.low / 10) & (table.codes.high < 10 * column.high)
     ).sum() > 1
+    # Several counters one after another, or one with a few rows out of order.
     nearly_counts = profile.unit_steps[column.position] >= 0.6 * profile.rows
+    # Identifiers stand first, second or last. Nine digits are suspect anywhere.
     placed = column.position <= 1 or column.at_an_edge or column.low >= 1e8
     return bool(gapless or rising or nearly_counts or (same_length and placed and not like_others))
 
 
 def _few_long_numbers(column: Column) -> bool:
-    """A few years or site numbers, each many times over, and too uneven or too close to be doses."""
+    """Up to a dozen long numbers, five rows each on average: years or site numbers, perhaps.
+
+    If all are multiples of 5, or they differ in length, they are likelier doses.
+    """
     few = column.whole and column.low > 100 and column.levels <= min(12, len(column.cells) / 5)
-    return bool(
-        few
-        and (column.cells % 5 != 0).any()
-        and len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
-    )
+    return bool(few and (column.cells % 5 != 0).any() and column.same_length)
 
 
 _LABEL_HINTS = (
@@ -105,15 +112,20 @@ def code_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
         yield _code_doubt(code, [columns.names[j] for j in where], f" ({cells})")
     candidates = measured[table.codes.low[measured] == 0]
     zeros = candidates[_zeros_stand_apart(table.head.values[:, candidates])].tolist()
-    # A file that writes 0 for "not measured" in most such columns does so in all.
+    # If zeros stand apart in most columns that start at 0, the question covers the whole file.
+    # If they do in only a few of many (under half, and under ten), that is put down to chance.
     if len(zeros) > max(3, len(candidates) / 2):
         yield _code_doubt(0, None)
     elif zeros and 2 * len(zeros) >= min(len(candidates), 20):
         yield _code_doubt(0, [columns.names[j] for j in zeros])
 
 
-def _zeros_stand_apart(values: Floats) -> np.ndarray:
-    """A few zeros, and then nothing until values that are huge, or farther off than most are apart."""
+def _zeros_stand_apart(values: Floats) -> Mask:
+    """The columns with a minority of zeros, and a wide gap between those and the least other value.
+
+    Wide is 10,000, as among an instrument's intensities. Given 20 values to take deciles from, it
+    is also half the range between the outer deciles, if that is more than small counts leave.
+    """
     if len(values) < 4:
         return np.zeros(values.shape[1], bool)
     positive = np.sort(np.where(values > 0, values, np.inf), axis=0)
@@ -140,7 +152,7 @@ def _code_doubt(code: float, names: list[str] | None, count: str = "") -> Doubt:
 
 
 def orientation_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
-    """Rows that look like variables, beside columns that look like repeats of each other."""
+    """Asks whether the samples are in columns, if the rows look like variables."""
     head, labels = table.head, columns.with_role("row label")
     if (
         head.reading.transpose is not None
@@ -149,6 +161,7 @@ def orientation_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
         or head.n_rows < 3
     ):
         return
+    # Samples have names such as ctrl1 and ctrl2, which differ in a number that is not a year.
     stems = {re.sub(r"\d+", "", name) for name in columns.features}
     numbered = 2 * len(stems) <= len(columns.features) and not all(
         n[:2] in ("19", "20") for n in columns.features
@@ -166,7 +179,8 @@ def orientation_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
     named = labels and not table.column(labels[0]).text.str.contains(DATE).all()
     if not (named and numbered and len(columns.measured) >= 4):
         return
-    # Variables differ from each other far more than samples do.
+    # Variables differ in size far more than samples do. On a log scale, and on up to 100 columns,
+    # this compares the variance between the rows with that within them.
     sizes = np.log1p(np.abs(head.values[:, columns.measured[:: 1 + len(columns.measured) // 100]]))
     sizes = sizes[~np.isnan(sizes).any(axis=1)]
     if len(sizes) >= 3 and sizes.mean(axis=1).var() > 2 * sizes.var(axis=1).mean():
@@ -174,7 +188,11 @@ def orientation_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
 
 
 def _is_an_axis(column: Column) -> bool:
-    """Many values that move one way in nearly even steps, and are no row counter or calendar."""
+    """Many values that move one way in nearly even steps, and are no row counter or calendar.
+
+    A short run may be a series of doses. Steps may vary by a fifth, because an instrument's axis is
+    rounded and seldom quite linear.
+    """
     steps = np.diff(column.cells)
     if (
         len(steps) < 15

@@ -29,7 +29,7 @@ _OTHERS = [
 ]
 _NEGATIVE_ONLY = [-1, -7, -8, -9, *range(-1000, -100, 100)]  # -100 is a real loss, in percent
 DEPTH = 3
-"""How many different codes one end can have."""
+"""How many different codes one end can have: surveys use three, such as 97, 98 and 99."""
 
 
 def well_known(values: Floats) -> Mask:
@@ -46,12 +46,13 @@ def could_be_codes(values: Floats) -> Mask:
 
 @dataclass(frozen=True)
 class Extreme:
-    """Each column's least distinct values (or, negated, its greatest), a row for each.
+    """The outermost distinct values at one end of each column, from the outside in, a row for each.
 
-    They run up to the first that could not be a code. Infinity stands for the ones after it.
+    They stop after the first that could not be a code, and the remaining rows are infinite.
     """
 
     sign: int
+    """1 for the low end. -1 for the high end, whose values are stored negated."""
     values: Floats
     counts: Ints
     """How often each occurs, if it could be a code."""

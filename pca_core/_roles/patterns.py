@@ -13,6 +13,8 @@ from pca_core.messages import PCAError, listed
 
 
 class Names:
+    """A table's column names, to be looked up by name or by pattern."""
+
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
 
@@ -50,7 +52,10 @@ class Names:
         ]
 
     def shortcuts(self) -> list[str]:
-        """Patterns worth offering: runs of numbered names, and starts that several names share."""
+        """Patterns worth offering: runs of numbered names, and starts that several names share.
+
+        One or two columns are as quickly picked by name, and a menu has room for about 30.
+        """
         runs = (list(run) for like, run in groupby(self.names, key=_is_numbered) if like)
         starts = Counter(
             re.split(r"(?<=[^\W_][\W_])|(?<=\D)(?=\d)", name)[0] for name in self.names

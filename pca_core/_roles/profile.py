@@ -14,6 +14,7 @@ from pca_core._types import Floats, Ints, Mask
 class Profile:
     rows: int
     numbers: Ints
+    """How many cells of each column hold a number. The next two are such counts as well."""
     words: Ints
     """Cells that are neither numbers nor known marks for a missing value."""
     marks: Ints
@@ -28,6 +29,7 @@ class Profile:
     unit_steps: Ints
     first: Floats
     last: Floats
+    """The first and last rows, which give the step between two blocks."""
 
     @classmethod
     def of(cls, table: Table) -> "Profile":
@@ -38,10 +40,13 @@ class Profile:
         examples = words.group_by("column").agg(pl.col("text").first())
 
         numbers = np.full(width, len(values))
+        # A column's sum is NaN if it has a gap, and one product gives all the sums.
         with np.errstate(all="ignore"):
             gappy = np.flatnonzero(np.isnan(np.ones(len(values)) @ values))
         for j in gappy:
             numbers[j] -= np.count_nonzero(np.isnan(values[:, j]))
+        # A few rows rule out most continuous columns. The rest are checked a million cells at a
+        # time, which bounds the copies.
         whole = are_whole(values[:32]) & (numbers > 0)
         steps = np.zeros((3, width), dtype=np.intp)
         candidates = np.flatnonzero(whole)
@@ -89,6 +94,7 @@ class Profile:
 
 
 def are_whole(values: Floats) -> Mask:
+    """For each column, whether it has no fraction. Gaps do not count."""
     return np.asarray(~(np.abs(values - np.rint(values)) > 0).any(axis=0))
 
 

@@ -30,6 +30,7 @@ def read(text: bytes, reading: Reading, parse: Callable[[bytes, Reading], Table]
         )
     attributes = _ATTRIBUTE.findall(head)
     out = io.StringIO()
+    # ARFF allows either quote, and a file keeps to one, which its first lines show.
     rows = csv.reader(
         lines,
         quotechar="'" if "'" in "".join(lines[:99]) else '"',

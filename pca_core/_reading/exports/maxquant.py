@@ -22,29 +22,23 @@ _BLOCKS = (
 _NO_PROTEIN = ("Reverse", "Potential contaminant", "Contaminant", "Only identified by site")
 
 
+def _columns_of(block: str, table: Table) -> list[int]:
+    """A block has a column for each sample. "iBAQ peptides" describes the protein instead."""
+    return [j for j, name in enumerate(table.names) if re.match(f"{block} (?!peptides$)", name)]
+
+
 def trim(table: Table, reading: Reading) -> Table | None:
     if "Protein IDs" not in table.names:
         return None
-    blocks = {
-        block: columns
-        for block in _BLOCKS
-        if len(
-            columns := [
-                j for j, n in enumerate(table.names) if re.match(f"{block} (?!peptides$)", n)
-            ]
-        )
-        > 1
-    }
+    blocks = {block: found for block in _BLOCKS if len(found := _columns_of(block, table)) > 1}
     if not blocks:
         return None
     block = reading.block or next(iter(blocks))
     if block not in blocks:
         raise PCAError(f"There is no block “{block}”. The file has {listed(blocks, 9)}.")
     flags = [j for j, name in enumerate(table.names) if name in _NO_PROTEIN]
-    flagged = table.words.filter(pl.col("column").is_in(flags), pl.col("text") == "+")[
-        "row"
-    ].to_numpy()
-    proteins = table.keep_rows(~np.isin(np.arange(table.n_rows), flagged))
+    flagged = table.words.filter(pl.col("column").is_in(flags), pl.col("text") == "+")
+    proteins = table.keep_rows(~np.isin(np.arange(table.n_rows), flagged["row"].to_numpy()))
     chosen = proteins.keep_columns([table.names.index("Protein IDs"), *blocks[block]])
     chosen = replace(chosen, names=tuple(name.removeprefix(f"{block} ") for name in chosen.names))
     if reading.block is None and len(blocks) > 1:

@@ -24,6 +24,7 @@ def trim(table: Table, reading: Reading) -> Table | None:
     for name in table.names:
         if match := re.fullmatch(r"([A-Za-z0-9]+)_\d+", name):
             blocks[match[1]].append(name)
+    # Two items are too few to analyse alone, and a question has room for three answers.
     largest = sorted((b for b in blocks if len(blocks[b]) > 2), key=lambda b: -len(blocks[b]))[:3]
     answers = tuple(
         Answer(f"Only {b}", {"columns": tuple(blocks[b])}, f"With only {b}") for b in largest

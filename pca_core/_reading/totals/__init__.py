@@ -1,4 +1,4 @@
-"""Rows that sum up other rows. A label only makes a row a suspect; its values convict it."""
+"""Rows that sum up other rows. A label gets a row tested, but only its values get it left out."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ from pca_core.messages import Add, Answer, Doubt, Note, counted, listed
 
 
 def without_totals(table: Table) -> Table:
+    """Leaves out the proved totals and statistics, and asks about rows that only look like them."""
     ledger = Ledger.of(table)
     proved = ledger.proved()
     keep = np.ones(table.n_rows, bool)
@@ -28,6 +29,7 @@ def without_totals(table: Table) -> Table:
 
     gone = np.flatnonzero(~keep)
     doubted = ledger.rows[ledger.doubted(~keep[ledger.rows])]
+    # If over a fifth of the rows look like summaries, that is how this table names its samples.
     if 0 < len(doubted) <= 0.2 * table.n_rows:
         table = table.with_doubts(
             _doubt(labels_of(table, doubted), doubted + 1 - np.searchsorted(gone, doubted))
@@ -40,7 +42,7 @@ def without_totals(table: Table) -> Table:
 
 
 def _labelled_at_the_ends(table: Table, ledger: Ledger, proved: Mask) -> Mask:
-    """Rows named like a statistic, and those that a proved row sets apart from the data."""
+    """Rows named like a statistic, and all from a proved total near the end onwards."""
     labelled, count = np.zeros(table.n_rows, bool), table.n_rows
     labelled[ledger.rows[ledger.singly_labelled()]] = True
     if len(table.words):

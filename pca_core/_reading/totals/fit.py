@@ -14,10 +14,12 @@ COMMON = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Precision:
+    """How finely each column is written and how widely it varies, judged on about 100 rows."""
+
     grain: Floats
     """The last digit that each column shows."""
     spread: Floats
-    """The range that holds most of its values."""
+    """Twice its interquartile range, which holds most of its values."""
 
     @classmethod
     def of(cls, values: Floats) -> "Precision":
@@ -32,8 +34,15 @@ class Precision:
     def __add__(self, other: "Precision") -> "Precision":
         return Precision(np.minimum(self.grain, other.grain), np.maximum(self.spread, other.spread))
 
+    def tolerance(self, digit: Floats) -> Floats:
+        """How far rounding can move a mean or a quantile that is written down to `digit`.
+
+        That is a shade over half the digit, and half of the column's own unless it is whole numbers.
+        """
+        return np.asarray(0.51 * digit + 0.5 * self.grain * (self.grain < 1))
+
     def chance(self, miss: Floats, digit: Floats, room: Floats) -> Floats:
-        """That a value anywhere in `room` would come so close."""
+        """The chance that a value drawn evenly from a range of `room` would miss by so little."""
         window = np.maximum(2 * miss, np.minimum(digit, np.maximum(self.grain, miss)))
         room = np.maximum(room, 1e-300)
         return np.asarray(np.minimum(window, room) / room)
@@ -57,17 +66,17 @@ def sums_up(
     `tries` is how many blocks have been tried in all, which makes a chance fit so much likelier.
     """
     (values, present, _), (sums, counts, nonzero) = np.split(rows, 3, -1), np.split(blocks, 3, -1)
-    telling = (present > 0) & (
-        nonzero >= 2
-    )  # a row that equals one other and some zeros is a duplicate
+    # A sum of one value and some zeros proves nothing: a duplicate row would fit it.
+    telling = (present > 0) & (nonzero >= 2)
     counts, digit, grain = np.maximum(counts, 1), last_digit(values), precision.grain
-    # The total was rounded, and so was each row: their errors add up to 0.29 √n digits, times
-    # three. Whole numbers may be exact counts, so they get that only in a large sum.
+    # Rounding n rows gives their sum a standard deviation of 0.29 √n last digits, and three of
+    # those are allowed. The cap of 0.2% keeps small sums of counts, which are exact, from using it.
     rounding = np.minimum(0.87 * grain * np.sqrt(counts), 0.002 * np.abs(sums))
     sum_miss, mean_miss = np.abs(values - sums), np.abs(values - sums / counts)
     as_sum = telling & (sum_miss <= 0.51 * digit + rounding + 1e-9 * np.abs(sums))
-    as_mean = telling & (mean_miss <= 0.51 * digit + 0.5 * grain * (grain < 1))
-    # With no label, a row may well lie at the centre of the others, or of some of their columns.
+    as_mean = telling & (mean_miss <= precision.tolerance(digit))
+    # A sample may well lie at the mean, so a row with no label must be first or last, and fit in
+    # every column.
     as_mean &= (labelled | (at_an_end & (as_mean == telling).all(axis=-1)))[..., None]
     chance = np.where(
         as_sum,

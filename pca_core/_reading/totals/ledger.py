@@ -27,6 +27,11 @@ _AT_ONCE = 256
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
+    """The rows that may be totals (the suspects), with running sums to test them against.
+
+    The sum of any run between two suspects is a difference of those, so no other row is kept.
+    """
+
     sizes: tuple[int, ...]
     """The rows in each part."""
     rows: Ints
@@ -35,12 +40,13 @@ class Ledger:
     words: tuple[str, ...]
     """The cell that calls it a summary, or nothing."""
     own: Floats
-    """Its values, tallied."""
+    """Its values, as `tallied` gives them."""
     before: Floats
     """The sums of that over all earlier rows."""
     of_group: Mask
     """Whether it is known to sum up one level of another column."""
     whole: Floats
+    """The tallies summed over all rows."""
     precision: Precision
 
     @classmethod
@@ -89,7 +95,7 @@ class Ledger:
         return np.array(list(map(bool, self.words)), bool)
 
     def proved(self) -> Mask:
-        """Round by round, because a grand total fits only once the subtotals are gone."""
+        """Which suspects are totals. It repeats, as a grand total fits only without the subtotals."""
         proved, labelled = np.zeros(len(self.rows), bool), self.labelled
         while len(proved):
             own = self.own * ~proved[:, None]
@@ -116,17 +122,23 @@ class Ledger:
             np.split(self.own, 3, -1),
             np.split(self.whole - self.own[proved].sum(axis=0), 3),
         )
+        # Among fewer than ten values, an ordinary one can be a third of the sum.
         telling = (present > 0) & (nonzero >= 10) & (sums > 0)
-        share = values / np.where(telling, sums, 1)  # a half for a total, and less beside subtotals
+        # A total is half of a column that includes it, or a third if subtotals are there too. It
+        # must be so in three columns and in most of them, since rates and codes do not add up.
+        share = values / np.where(telling, sums, 1)
         towering = (telling & (share > 0.3) & (share < 0.6)).sum(axis=1) >= np.maximum(
             3, 0.7 * telling.sum(axis=1)
         )
         return np.asarray(~proved & (self.singly_labelled() | towering))
 
     def _fit_a_run(self, before: Floats, after: Floats, whole: Floats) -> Mask:
-        """Given the sums of the rows before each suspect, of those up to it, and of all."""
+        """Which suspects sum up a run of rows directly above or below them.
+
+        The arguments are the sums of the rows before each suspect, of those up to it, and of all.
+        """
         fits, neighbours = [], list(self._neighbours())
-        # A row with no label was picked from among all rows and runs, for fitting.
+        # A suspect with no label was picked because it fits, so every row counts as a try.
         picks = np.where(self.labelled, len(self.rows), sum(self.sizes))
         for some in slices(len(self.rows), _AT_ONCE):
             runs = [before[some], whole - after[some]]

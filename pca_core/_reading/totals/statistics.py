@@ -1,7 +1,6 @@
 """A block of statistics at the end or the top of a table: mean, SD, median and the like."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -19,20 +18,24 @@ def statistics_rows(values: Floats, labelled: Mask, precision: Precision) -> Int
     """The longest run of rows at each end in which every row is a statistic of the remaining rows."""
     found = []
     for step in (1, -1):
+        # At least four rows must remain for their statistics to mean anything.
         cells, most = values[::step], min(MOST_ROWS, len(values) - 4)
         if most < 1 or not (labelled[::step][-most:].any() or _has_a_mean(cells, most)):
             continue
         fitting = (
             m
             for m in range(most, 0, -1)
-            if _all_fit(cells[-m:], cells[:-m], precision, labelled[::step][-m:].all())
+            if _all_fit(cells[-m:], cells[:-m], precision, bool(labelled[::step][-m:].all()))
         )
         found += np.arange(len(values))[::step][len(values) - next(fitting, 0) :].tolist()
     return np.unique(found).astype(np.intp)
 
 
 def _has_a_mean(values: Floats, most: int) -> bool:
-    """A quick look, which spares most tables their quantiles. Nearly every such block has a mean."""
+    """Whether one of the last rows is near the mean of a sample of the others, in most columns.
+
+    Nearly every block of statistics has a mean, so this quick test spares most tables the quantiles.
+    """
     some = values[: -most : 1 + len(values) // 2000]
     with warnings.catch_warnings(action="ignore"):  # on columns with no number
         distance = np.abs(values[-most:] - np.nanmean(some, axis=0)) / np.nanstd(some, axis=0)
@@ -45,7 +48,8 @@ def _has_a_mean(values: Floats, most: int) -> bool:
     )
 
 
-def _all_fit(rows: Floats, data: Floats, precision: Precision, labelled: Any) -> bool:
+def _all_fit(rows: Floats, data: Floats, precision: Precision, labelled: bool) -> bool:
+    """Whether each of `rows` is a different statistic of `data`, more closely than by chance."""
     with warnings.catch_warnings(action="ignore"):
         count, mean, sd = (
             (~np.isnan(data)).sum(axis=0),
@@ -70,9 +74,10 @@ def _all_fit(rows: Floats, data: Floats, precision: Precision, labelled: Any) ->
             last_digit(rows),
             ~np.isnan(rows) & (low < high),
         )
-        fits = telling & (miss <= 0.51 * digit + 0.5 * precision.grain * (precision.grain < 1))
+        fits = telling & (miss <= precision.tolerance(digit))
         chance = precision.chance(miss, digit, np.fmin(precision.spread, np.abs(known)))
-    whole = fits.sum(axis=-1) >= np.maximum(2, 0.8 * telling.sum(axis=-1))  # by statistic and row
+    # By statistic and row. A fifth of the columns may miss, as identifiers and codes would.
+    whole = fits.sum(axis=-1) >= np.maximum(2, 0.8 * telling.sum(axis=-1))
     likelihood = np.where(
         whole, np.where(fits & (chance < 2 * COMMON), chance, 1).prod(axis=-1), np.inf
     )

@@ -18,6 +18,8 @@ _SUMMARY = (
 _STATISTIC = r"(?i)\W*(median|min(imum)?|max(imum)?|sd|std)\W*"
 # So many columns are proof enough, and keep the cost far below that of reading.
 _COLUMNS = 12
+# A row's label is looked for in this many first columns, where its keys and groups stand.
+_LABEL_COLUMNS = 4
 # A label on more rows than this names a group.
 _MOST_ALIKE = 5_000
 # Subtotals with no label are looked for in a longer table only if its first rows have some.
@@ -32,7 +34,9 @@ def summary_words(table: Table) -> dict[int, str]:
     """For each row with a word such as "Total" in one of its first cells, that cell."""
     if table.words.is_empty():
         return {}
-    named = table.words.filter(pl.col("column") < 4, pl.col("text").str.contains(_SUMMARY))
+    named = table.words.filter(
+        pl.col("column") < _LABEL_COLUMNS, pl.col("text").str.contains(_SUMMARY)
+    )
     return dict(
         named.filter(pl.len().over("text") <= _MOST_ALIKE).select("row", "text").iter_rows()
     )
@@ -47,7 +51,7 @@ def labels_of(table: Table, rows: Ints) -> tuple[str, ...]:
     words, found = table.words, defaultdict(list)
     wanted = np.flatnonzero(np.isin(words["row"].to_numpy(), rows, kind="table"))
     for row, column, text, mark in sorted(words[wanted].iter_rows()):
-        if column < 4 and not mark:
+        if column < _LABEL_COLUMNS and not mark:
             found[row].append(text)
     return tuple(" ".join(found[row][:2]) or "a row with no label" for row in rows.tolist())
 
@@ -57,9 +61,10 @@ def unlabelled_suspects(values: Floats) -> Ints:
     if len(values) < 4:
         return np.empty(0, np.intp)
     start = np.nan_to_num(values[:_SEARCHED_ROWS])
-    usable = np.flatnonzero((start >= 0).all(axis=0) & (2 * (start > 0).sum(axis=0) > len(start)))[
-        -3:
-    ]
+    # A running sum can be searched only if it rises. Three such columns are enough to pick
+    # suspects, and the last are the least likely to be identifiers.
+    rising = (start >= 0).all(axis=0) & (2 * (start > 0).sum(axis=0) > len(start))
+    usable = np.flatnonzero(rising)[-3:]
     found: list[Any] = [[0, len(values) - 1], [_largest(values[:, j]) for j in usable]]
     if len(usable) > 1 and len(_run_sums(start[:, usable])) > 1:
         found.append(_run_sums(np.nan_to_num(values[:, usable]).clip(0)))
@@ -72,6 +77,7 @@ def _largest(column: Floats) -> int:
 
 
 def _run_sums(values: Floats) -> Ints:
+    """The rows that equal the sum of two or more rows directly above or below them."""
     found = []
     for step in (1, -1):
         cells = values[::step]
