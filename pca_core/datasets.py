@@ -14,9 +14,27 @@ from pca_core._reading.table import Table, name_columns
 from pca_core.limits import Limits
 from pca_core.messages import PCAError
 
+__all__ = ["EXAMPLES", "Example", "Recipe", "example", "generate"]
+
 
 @dataclass(frozen=True)
 class Example:
+    """What is said of a built-in table. `EXAMPLES` holds one for each name.
+
+    Attributes
+    ----------
+    title, about, credit : str
+        Its heading, a line on what it holds, and its source.
+    scale : bool
+        Whether the dashboard standardises it at first.
+
+    Examples
+    --------
+    >>> from pca_core import datasets
+    >>> datasets.EXAMPLES["digits"].title
+    'Handwritten digits'
+    """
+
     title: str
     about: str
     credit: str
@@ -54,6 +72,22 @@ EXAMPLES = {
 
 
 def example(name: str) -> Table:
+    """A built-in table.
+
+    Parameters
+    ----------
+    name : "wine", "iris", "breast_cancer", "digits" or "worked"
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> from pca_core import datasets
+    >>> datasets.example("wine").n_rows
+    178
+    """
     if name not in EXAMPLES:
         raise PCAError(f"There is no example “{name}”. The examples are {', '.join(EXAMPLES)}.")
     return replace(read((files("pca_core") / "data" / f"{name}.csv").read_bytes()), guesses=None)
@@ -61,13 +95,31 @@ def example(name: str) -> Table:
 
 @dataclass(frozen=True)
 class Recipe:
+    """The size and structure of a random table.
+
+    Parameters
+    ----------
+    rows, columns : int, default=200 and 12
+    kind : "planted" or "uniform", default="planted"
+        Components under Gaussian noise, or independent values between 0 and 1.
+    components : int, default=3
+        How many are planted. Their spread falls evenly from 1 to 0.5 for a typical column.
+    noise : float, default=0.5
+        The standard deviation of the Gaussian noise added to each planted cell.
+    seed : int, default=0
+
+    Examples
+    --------
+    >>> from pca_core import datasets
+    >>> datasets.Recipe(rows=5, columns=8).most_components
+    4
+    """
+
     rows: int = 200
     columns: int = 12
     kind: Literal["planted", "uniform"] = "planted"
     components: int = 3
-    """How many are planted. Their spread falls evenly from 1 to 0.5 for a typical column."""
     noise: float = 0.5
-    """The standard deviation of the Gaussian noise added to each planted cell."""
     seed: int = 0
 
     @property
@@ -76,6 +128,26 @@ class Recipe:
 
 
 def generate(recipe: Recipe | None = None, limits: Limits | None = None) -> Table:
+    """A random table, the same for the same recipe.
+
+    Parameters
+    ----------
+    recipe : Recipe, default=None
+        None is the default recipe.
+    limits : Limits, default=None
+        How large the table may be. None is the default limits.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> from pca_core import datasets
+    >>> table = datasets.generate(datasets.Recipe(rows=50, columns=3))
+    >>> table.n_rows, table.names
+    (50, ('x1', 'x2', 'x3'))
+    """
     recipe = recipe or Recipe()
     n, p, k = recipe.rows, recipe.columns, recipe.components
     if n < 2 or p < 1 or k < 1 or not 0 <= recipe.seed < 2**32 or not 0 <= recipe.noise <= 1000:

@@ -27,14 +27,34 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     Parameters
     ----------
-    n_components : int, float or None
+    n_components : int or float, default=None
         How many components to find. A fraction between 0 and 1 keeps the fewest whose share of
         the variance is greater than it; None keeps all.
-    scale : bool, "standard", "pareto" or "none"
+    scale : bool, "standard", "pareto" or "none", default=False
         Divide each column by its standard deviation (n − 1), or for "pareto" by the root of that.
-        The divisors are kept as `scale_`.
-    whiten : bool
+    whiten : bool, default=False
         Give each column of scores unit variance.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components_, n_features)
+        One unit-length axis a row.
+    singular_values_, explained_variance_, explained_variance_ratio_ : ndarrays
+        One value for each kept component.
+    mean_, scale_ : ndarrays of shape (n_features,)
+        What each column is centred on, and then divided by.
+    noise_variance_ : float
+        The mean variance of the components that were not kept.
+    n_components_, n_samples_ : int
+
+    Examples
+    --------
+    >>> from pca_core.estimator import PCA
+    >>> pca = PCA(1).fit([[2, 0], [-2, 0], [0, 1], [0, -1]])
+    >>> pca.explained_variance_ratio_.round(3).tolist()
+    [0.8]
+    >>> pca.transform([[3, 5]]).round(3).tolist()
+    [[3.0]]
     """
 
     def __init__(
@@ -51,6 +71,19 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return tags
 
     def fit(self, X: Any, y: None = None) -> Self:
+        """Finds the components.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+            With no gaps. No reference to it is kept.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
         data = validate_data(self, X, ensure_min_samples=2, **_INPUT)
         size = min(data.shape)
         k, share = self._wanted(size)
@@ -68,11 +101,33 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return self
 
     def transform(self, X: Any) -> NDArray[Any]:
+        """The scores of any rows on the components.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            In float32 if `X` is.
+        """
         data = self._checked(X)
         axes = self.components_ / self._spread()[:, None] / self.scale_
         return _in_the_type_of(data, projected(data, self.mean_, axes))
 
     def inverse_transform(self, X: Any) -> NDArray[Any]:
+        """Rows in the columns' own units, rebuilt from their scores.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_components_)
+            What `transform` gives.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+        """
         check_is_fitted(self)
         scores = check_array(X, ensure_min_features=0)
         return _in_the_type_of(
@@ -80,15 +135,35 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         )
 
     def get_covariance(self) -> Floats:
-        """Of probabilistic PCA (Tipping and Bishop, 1999), in the columns' own units."""
+        """The covariance under probabilistic PCA (Tipping and Bishop, 1999).
+
+        Returns
+        -------
+        ndarray of shape (n_features, n_features)
+            In the columns' own units.
+        """
         return self._matrix(1) * np.outer(self.scale_, self.scale_)
 
     def get_precision(self) -> Floats:
-        """The inverse of `get_covariance`."""
+        """The inverse of `get_covariance`.
+
+        Returns
+        -------
+        ndarray of shape (n_features, n_features)
+        """
         return self._matrix(-1) / np.outer(self.scale_, self.scale_)
 
     def score_samples(self, X: Any) -> NDArray[Any]:
-        """Each row's log-likelihood under that model."""
+        """Each row's log-likelihood under probabilistic PCA.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         data, (along, across) = self._checked(X), self._variances(invertible=True)
         distances = np.empty(data.shape[0])
         for part in slices(len(distances), max(8, BLOCK_CELLS // len(self.mean_))):
@@ -105,7 +180,18 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return _in_the_type_of(data, -(distances + volume + width * np.log(2 * np.pi)) / 2)
 
     def score(self, X: Any, y: None = None) -> float:
-        """The mean of `score_samples`."""
+        """The mean of `score_samples`.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+        """
         return float(self.score_samples(X).mean(dtype=np.float64))
 
     def _variances(self, invertible: bool) -> tuple[Floats, float]:

@@ -37,17 +37,23 @@ class Preparation(Mapping[str, Any]):
 
     Parameters
     ----------
-    columns : names
+    columns : str or sequence of str, default=()
         If given, the only measurements. A name can be a range, `A1:O5`, or have a star, `N*`.
-    supplementary : names
+    supplementary : str or sequence of str, default=()
         Columns that are not analysed, but set beside the components.
-    roles : (column, role) pairs
+    roles : mapping, or sequence of (column, role) pairs, default=()
         Override the automatic roles and `columns`; the last one wins.
-    settled : ids
-        Of the questions that were answered by leaving the table as it is.
+    settled : sequence of str, default=()
+        The ids of the questions that were answered by leaving the table as it is.
     **choices
         The steps' options, such as `scale`, `transform` and `missing`. `log=True` is short for
         `transform="log"`.
+
+    Examples
+    --------
+    >>> from pca_core import Preparation
+    >>> Preparation().scale, Preparation(transform="clr").scale
+    ('standard', 'none')
     """
 
     _values: dict[str, Any]
@@ -117,12 +123,45 @@ _LOG = Option("log", False)
 
 @dataclass(frozen=True)
 class View:
-    """What is shown of a fit. Nothing here changes the decomposition."""
+    """What is shown of a fit. Nothing here changes the decomposition.
+
+    Parameters
+    ----------
+    k : int, default=None
+        How many components are kept. None follows the suggestion.
+    target : float, default=None
+        The share of variance that chose k, if one did.
+    tab, samples_view : str
+        The dashboard's open tab, and what its Samples tab shows.
+    x, y, z : int
+        The components of the score plot, numbered from 1. With `z` it has three dimensions.
+    flipped : tuple of int, default=()
+        The components that point the other way.
+    colour : str, default=None
+        The annotation that colours the points. None picks one, and "" is no colour.
+    ellipses, biplot : bool
+        Whether the score plot outlines the groups, and whether it has arrows for the columns.
+    measure : "loadings", "axes", "contributions" or "cos2", default="loadings"
+        What is shown of each column.
+    rotate : "none", "varimax" or "promax", default="none"
+    by_time : bool, default=False
+        Whether dated rows are drawn against their dates, and not against `x`.
+    shape : str, default=""
+        The annotation that gives the points their shapes.
+    point_labels, equal_scales : bool, default=True
+        Whether the score plot names its points, and whether its axes share a scale.
+    marked : tuple of int, default=()
+        The numbers of the rows that the user has picked in the score plot.
+
+    Examples
+    --------
+    >>> from pca_core import Settings, View
+    >>> Settings(view=View(k=3, rotate="varimax")).get("rotate")
+    'varimax'
+    """
 
     k: int | None = None
-    """None follows the suggestion."""
     target: float | None = None
-    """The share of variance that chose k, if one did."""
     tab: Tab = "check"
     samples_view: SamplesView = "scores"
     x: int = 1
@@ -130,19 +169,15 @@ class View:
     z: int | None = None
     flipped: tuple[int, ...] = ()
     colour: str | None = None
-    """An annotation's name; None picks one, and "" is no colour."""
     ellipses: bool = True
     biplot: bool = False
     measure: Measure = "loadings"
     rotate: Rotation = "none"
     by_time: bool = False
-    """Whether dated rows are drawn against their dates, and not against `x`."""
     shape: str = ""
-    """The annotation that gives the points their shapes."""
     point_labels: bool = True
     equal_scales: bool = True
     marked: tuple[int, ...] = ()
-    """The numbers of the rows that the user has picked in the score plot."""
 
     def __post_init__(self) -> None:
         numbers = (self.k, self.x, self.y, self.z, *self.flipped)
@@ -158,14 +193,41 @@ class View:
 
 @dataclass(frozen=True)
 class Settings:
+    """Every choice about an analysis, as one frozen value.
+
+    Parameters
+    ----------
+    reading : Reading
+        How a file becomes a table.
+    preparation : Preparation
+        How the table becomes a matrix.
+    view : View
+        What is shown of the fit.
+
+    Examples
+    --------
+    >>> from pca_core import Settings
+    >>> settings = Settings().changed(separator=";", scale=False, k=2)
+    >>> settings.reading.separator, settings.preparation.scale, settings.view.k
+    (';', 'none', 2)
+    """
+
     reading: Reading = field(default_factory=Reading)
     preparation: Preparation = field(default_factory=Preparation)
     view: View = View()
 
     def changed(self, **changes: Any) -> "Settings":
-        """A copy with these fields replaced, in whichever part they belong to.
+        """A copy with some choices replaced.
 
-        `Add` and `Remove` change a list without replacing it.
+        Parameters
+        ----------
+        **changes
+            Fields of `Reading`, `Preparation` or `View`, such as the `changes` of a `Note` or an
+            `Answer`. A value of `Add` or `Remove` changes a list without replacing it.
+
+        Returns
+        -------
+        Settings
         """
         for name, change in changes.items():
             if isinstance(change, Add | Remove):

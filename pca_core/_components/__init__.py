@@ -1,1 +1,1 @@
-"""The components as they are read, in NumPy alone: the command would else wait for pandas."""
+"""Rotation, adequacy and annotations. They do without pandas, so that the command starts quickly."""

@@ -6,16 +6,35 @@ import numpy as np
 
 from pca_core._solver.decomposition import Decomposition
 
-# They are for questionnaires and test batteries, and take the cube of the number of columns.
+# Both figures are meant for questionnaires, and their cost grows with the cube of the columns.
 _MOST_COLUMNS = 500
 
 
 @dataclass(frozen=True)
 class Adequacy:
+    """Two figures on whether the columns are correlated enough to be reduced.
+
+    Attributes
+    ----------
+    kmo : float
+        The Kaiser–Meyer–Olkin measure, from 0 to 1, in the form of Kaiser and Rice (1974).
+    chi_square, p_value : float
+        Bartlett's (1951) test that no two columns are correlated.
+    freedom : int
+        That test's degrees of freedom.
+    sentence : str
+        All of them, as a paper reports them.
+
+    Examples
+    --------
+    >>> from pca_core import adequacy, analyse, datasets
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> round(adequacy(iris).chi_square), adequacy(iris).freedom
+    (707, 6)
+    """
+
     kmo: float
-    """Kaiser and Rice (1974)."""
     chi_square: float
-    """Bartlett's (1950) test that no two columns are correlated."""
     freedom: int
 
     @property
@@ -34,7 +53,26 @@ class Adequacy:
 
 
 def adequacy(result: Decomposition) -> Adequacy | None:
-    """KMO and Bartlett's test. None unless the fit is of a correlation matrix that has an inverse."""
+    """The Kaiser–Meyer–Olkin measure, and Bartlett's test of sphericity.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+
+    Returns
+    -------
+    Adequacy or None
+        None unless the fit is standardised, has 3 to 500 columns, and their correlation matrix
+        has an inverse and is not the identity.
+
+    Examples
+    --------
+    >>> from pca_core import adequacy, analyse, datasets
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> round(adequacy(iris).kmo, 2)
+    0.54
+    """
     n, p, variance = result.n_samples, result.n_features, result.explained_variance
     if not (
         result.scaled and 3 <= p <= _MOST_COLUMNS and result.rank == p and variance[-1] > 1e-10
@@ -44,7 +82,7 @@ def adequacy(result: Decomposition) -> Adequacy | None:
     inverse = axes.T / variance @ axes
     plain = ((axes.T * variance @ axes)[apart] ** 2).sum()
     partial = (inverse**2 / np.outer(np.diag(inverse), np.diag(inverse)))[apart].sum()
-    if not plain + partial > 1e-20:  # as in a designed experiment
+    if not plain + partial > 1e-20:  # no correlation at all, as in a designed experiment
         return None
     chi_square = -(n - 1 - (2 * p + 5) / 6) * np.log(variance).sum()
     return Adequacy(float(plain / (plain + partial)), float(chi_square), p * (p - 1) // 2)

@@ -23,10 +23,31 @@ _MOST_PRODUCTS = 100_000_000
 
 @dataclass(frozen=True, eq=False)
 class Basis:
+    """The principal components, or the kept ones after a rotation.
+
+    Attributes
+    ----------
+    result : Decomposition
+        The fit, as it was before any rotation.
+    rotation : "none", "varimax" or "promax"
+    turn : ndarray of shape (k, k), or None
+        What the kept loadings are multiplied by.
+    variance, ratios : ndarrays of shape (k,)
+        Each component's variance, and its share of the total.
+    correlations : ndarray of shape (k, k)
+        Between the components. Only promax has any.
+
+    Examples
+    --------
+    >>> from pca_core import Basis, analyse, datasets, rotated
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> Basis(iris).names(), rotated(iris, 2, "varimax").names()
+    (['PC1', 'PC2', 'PC3', 'PC4'], ['RC1', 'RC2'])
+    """
+
     result: Decomposition = field(repr=False)
     rotation: Rotation = "none"
     turn: Floats | None = field(default=None, repr=False)
-    """What the kept loadings are multiplied by."""
 
     @property
     def count(self) -> int:
@@ -89,7 +110,27 @@ class Basis:
 
 
 def refusal_to_rotate(result: Decomposition, k: int) -> str:
-    """The reason, or nothing if the first `k` components can be rotated."""
+    """Why the first components cannot be rotated, if they cannot.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are kept.
+
+    Returns
+    -------
+    str
+        The reason, or an empty string if `rotated` will do it.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, refusal_to_rotate
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> refusal_to_rotate(iris, 1)
+    'A rotation needs at least two components.'
+    """
     if min(k, result.rank) < 2:
         return "A rotation needs at least two components."
     if min(k, result.rank) > (most := int((_MOST_PRODUCTS / result.n_features) ** 0.5)):
@@ -98,7 +139,31 @@ def refusal_to_rotate(result: Decomposition, k: int) -> str:
 
 
 def rotated(result: Decomposition, k: int, method: Rotation) -> Basis:
-    """Sorted by variance, and each with a positive sum of loadings, as in R's `psych::principal`."""
+    """The first components, rotated so that each has a few large loadings.
+
+    They are sorted by variance, and each has a positive sum of loadings, as in R's
+    `psych::principal`.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are rotated; at least two.
+    method : "varimax", "promax" or "none"
+        Varimax keeps the components uncorrelated, and promax does not.
+
+    Returns
+    -------
+    Basis
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, rotated
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> rotated(iris, 2, "varimax").variance.round(2).tolist()
+    [2.7, 1.13]
+    """
     if method == "none":
         return Basis(result)
     if method not in _METHODS:
@@ -110,7 +175,7 @@ def rotated(result: Decomposition, k: int, method: Rotation) -> Basis:
     loadings = Basis(result).loadings(slice(min(k, result.rank)))
     turn = _METHODS[method](loadings)
     turn = turn[:, np.argsort(-Basis(result, method, turn).variance, kind="stable")]
-    # With a sum of nothing but rounding, as centred rows give, the largest loading decides.
+    # Where the loadings sum to zero, as after log-ratios, the largest one decides the sign.
     turned = loadings @ turn
     largest = np.take_along_axis(turned, np.abs(turned).argmax(axis=0)[None], axis=0)[0]
     return Basis(result, method, turn * np.where(turned.sum(axis=0) + 1e-8 * largest < 0, -1, 1))

@@ -15,12 +15,13 @@ from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats
 from pca_core.messages import report_progress
 
-# Noise is fitted until it moves by less than this, as a typical logarithm, or so many times.
+# The columns' noises are refitted until the standard deviation of their log changes is under
+# `_SETTLED`, for at most `_MOST_ROUNDS`.
 _SETTLED, _MOST_ROUNDS = 0.003, 20
 # A column that the factors explain wholly would else get an infinite weight.
 _LEAST_NOISE = 1e-10
-# Up to so many multiplications a round, all components take part. Past it, the 16 strongest do
-# at first, and 8 more than stand above noise in the end.
+# While a round takes at most `_ALL_UP_TO` multiplications, all components take part. A larger table
+# starts with its `_FIRST` strongest, and takes more until `_SPARE` of them lie in the noise.
 _ALL_UP_TO, _FIRST, _SPARE = 4_000_000, 16, 8
 
 
@@ -28,9 +29,9 @@ _ALL_UP_TO, _FIRST, _SPARE = 4_000_000, 16, 8
 class Count:
     above_noise: int
     last: float
-    """The last of those over its edge."""
+    """The last eigenvalue above noise, divided by its edge."""
     following: float
-    """The next over its edge: under 1."""
+    """The next eigenvalue, divided by its edge: under 1."""
     correlations: Floats
     """The leading eigenvalues of the correlation matrix."""
 
@@ -72,21 +73,28 @@ class _Weighted:
         return leading_run(self.over_edge > 1)
 
     def sure(self, most: int) -> int:
-        """Up to the largest drop, if that is clear. Noise that is ill fitted passes the edge, but smoothly."""
+        """How many of the first `most` are surely factors: those before a drop by a quarter, or all.
+
+        Badly fitted noise also passes the edge, but its eigenvalues fall smoothly.
+        """
         first, last = _FIRST - _SPARE, min(most, int(0.8 * len(self.values)))
         ratios = self.values[first : last + 1] / self.values[first - 1 : last]
         return first + int(ratios.argmin()) if ratios.min(initial=1) < 0.75 else most
 
     def better_noise(self, k: int) -> Floats:
-        """Of true noise, k factors leave each column 1 less its leverage."""
+        """Each column's noise, estimated again from what `k` factors leave of it.
+
+        The factors also absorb a share of the noise, the column's leverage, which is put back.
+        """
         parts = self._mix @ self._rows
         left = np.einsum("ij,ij->j", parts[k:], parts[k:]) + self.sketch.omitted / self.noise
         axes = np.divide(parts[:k], np.sqrt(self.values[:k, None]), out=parts[:k])
         free = np.maximum(1 - np.einsum("ij,ij->j", axes, axes), 1e-12)
         ratio = left / free
         if len(free) <= min(150, 10 * k):
-            # With few columns to a factor, their noises are so entangled that it takes Fisher
-            # scoring. It is damped, because past Ledermann's bound they are not identified.
+            # With few columns to a factor, each noise depends on the others, so they are solved
+            # for together by Fisher scoring. That is damped, because with too many factors for
+            # the columns (Ledermann's bound) the solution is not unique.
             information = np.square(np.eye(len(free)) - axes.T @ axes) + 0.02 * np.diag(free)
             level = left.sum() / free.sum()
             ratio = np.maximum(level + np.linalg.solve(information, left - level * free), level / 5)

@@ -11,19 +11,22 @@ _TRACY_WIDOM = 2.0234
 
 
 def edge(rows: Ints | int, columns: Ints | int) -> Floats:
-    """What the largest eigenvalue of standardised noise seldom passes, over the mean of those not zero.
+    """The 99th percentile of standardised noise's largest eigenvalue, over the mean nonzero one.
 
-    Johnstone (2001), with the half steps of Ma (2012), which make it right for small tables too.
+    The centring and scaling are Johnstone's (2001). Ma (2012) takes a half off each size, which
+    makes them accurate for small tables too.
     """
     a, b = np.sqrt(np.subtract(rows, 0.5)), np.sqrt(np.subtract(columns, 0.5))
     largest = (a + b) ** 2 + _TRACY_WIDOM * (a + b) * np.cbrt(1 / a + 1 / b)
-    # Columns of one variance lack the scatter of the diagonal, which counts where they are few.
+    # Standardised columns all have variance 1, so the eigenvalues spread less than a covariance
+    # matrix's. That matters when the columns are few.
     narrowing = np.sqrt(np.subtract(columns, 1) / np.add(columns, 1))
     return np.asarray(1 + 1e-9 + (largest / np.maximum(rows, columns) - 1) * narrowing)
 
 
 @lru_cache(64)
 def _marchenko_pastur(aspect: float) -> tuple[Floats, Floats]:
+    """The Marchenko–Pastur distribution function, integrated over an angle that smooths its ends."""
     angles = np.linspace(0, np.pi, 4001)
     values = 1 + aspect - 2 * np.sqrt(aspect) * np.cos(angles)
     middles = (angles[1:] + angles[:-1]) / 2

@@ -9,6 +9,7 @@ from pca_core._noise.laws import marchenko_pastur
 from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats
 
+# Enough draws for a 95th percentile, and the size of matrix that is quick to decompose so often.
 DRAWS = 100
 _CORNER = 150
 
@@ -40,7 +41,7 @@ def _bartlett(freedom: int, columns: int, draws: int, rng: np.random.Generator) 
 
 
 def _laguerre_line(freedom: int, columns: int, draws: int, rng: np.random.Generator) -> Floats:
-    """From the tridiagonal matrix that has a Wishart's spectrum (Dumitriu and Edelman).
+    """From the tridiagonal matrix that has a Wishart's spectrum (Dumitriu and Edelman, 2002).
 
     Its leading eigenvalues live in its top corner, so only that is decomposed. The later ones
     hardly vary from draw to draw, and follow the Marchenko-Pastur law.
@@ -60,6 +61,7 @@ def _laguerre_line(freedom: int, columns: int, draws: int, rng: np.random.Genera
     line = _percentile(_spectra(corner) * (columns / trace[:, None]))
     mean = columns / short
     if size < short:
+        # How many of the corner's eigenvalues stand for the whole matrix's.
         sound = max(1, int(0.12 * size**1.5 / short**0.5))
         later = marchenko_pastur(short / long, 1 - (steps[sound:] - 0.5) / short) * mean
         line = np.concatenate([line[:sound], later])

@@ -11,7 +11,8 @@ from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.lanczos import estimates
 from pca_core._types import Floats
 
-# Weights that differ by this much, as a typical logarithm, have other strongest components.
+# When the logarithms of two sets of column weights differ by this standard deviation, the
+# strongest components under one no longer stand for those under the other.
 OTHER_WEIGHTS = 0.15
 
 
@@ -31,7 +32,10 @@ class Correlations:
         return self.result.column_variance[self.result.varying]
 
     def over_edge(self, values: Floats, rest: float = 0) -> Floats:
-        """Each eigenvalue over the edge of the noise that it and all later ones would be."""
+        """Each eigenvalue divided by the edge that would hold if it and all later ones were noise.
+
+        `rest` is the sum of the eigenvalues that are not among `values`.
+        """
         before, rank, freedom = np.arange(len(values)), self.result.rank, self.result.n_samples - 1
         level = (np.cumsum(values[::-1])[::-1] + rest) / (rank - before)
         # Columns that others determine, as a total or a constant sum does, add no dimension.

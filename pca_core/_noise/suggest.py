@@ -10,44 +10,101 @@ from pca_core._noise.laws import marchenko_pastur
 from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats, Mask
 
-# Where real tables fade into noise, their last component is barely over the edge.
+# A spectrum ends in a cliff if its last component is this many times the edge, or the next one.
+# One that fades into noise ends barely over the edge.
 _CLIFF = 1.5
-# A drop to a third is a step that anyone sees in the scree plot, if its bar is a twentieth high.
+# A step is plain in the scree plot if the variance drops to a third, from at least 5% of the total.
 _STEP, _VISIBLE = 3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
+    """How many components to keep, and why.
+
+    Attributes
+    ----------
+    k : int
+        How many components are worth reading; 0 when none stands above noise.
+    above_noise : int
+        How many can be told from noise at all, whatever the columns' units.
+    rule : str
+        The name of the test.
+    method : str
+        How `k` follows from `above_noise`, in a sentence.
+    line : ndarray of shape (n_components,)
+        For each component, the variance that noise reaches.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, suggest_k
+    >>> suggest_k(analyse(datasets.generate()).result).method
+    'All that stand above noise, since they end in a cliff.'
+    """
+
     k: int
-    """How many components are worth reading; 0 when none stands above noise."""
     above_noise: int
-    """How many can be told from noise at all, whatever the columns' units."""
     rule: str
     method: str
-    """How `k` follows from `above_noise`, in a sentence."""
     line: Floats = field(repr=False)
-    """For each component, the variance that noise reaches."""
 
 
 def suggest_k(result: Decomposition) -> Suggestion:
-    """How many components stand above noise, and how many are worth reading. See docs/methods.md."""
+    """How many components stand above noise, and how many are worth reading.
+
+    docs/methods.md describes the test.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit with every component.
+
+    Returns
+    -------
+    Suggestion
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, suggest_k
+    >>> table = datasets.generate(datasets.Recipe(components=4))
+    >>> suggest_k(analyse(table).result).k
+    4
+    """
     found = count(result.whole(), noise_allowance(result))
     k, method = _worth_reading(result, found)
     return Suggestion(k, found.above_noise, "Next-eigenvalue test", method, _line(result, found))
 
 
 def noise_allowance(result: Decomposition) -> float:
-    """How much higher than Gaussian noise this table's noise may reach."""
+    """How much higher than Gaussian noise this table's noise may reach.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit. One without rows gives the figure that it has stored.
+
+    Returns
+    -------
+    float
+        A factor on the edge of noise: 1, or more with heavy tails or filled cells.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, noise_allowance
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> round(noise_allowance(iris), 2)
+    1.0
+    """
     if result.data is None:
         return result.noise_allowance
     return allowance_for(result.data, result.n_samples, result.filled)
 
 
 def allowance_for(rows: Floats, count: int, filled: Mask | None = None) -> float:
-    """From some of a table's `count` rows.
+    """The factor on the edge of noise, from some of a table's `count` rows.
 
-    Heavy tails raise the edge by kurtosis over √cells (Hwang, Lee and Schnelli, 2019), and filling
-    feeds noise into the first components. The 0.7 and the 1.5 are what the simulations need.
+    Heavy tails shift the edge (Hwang, Lee and Schnelli, arXiv:1806.03186, show it for sparse
+    noise), here by the excess kurtosis over √cells. Filling feeds noise into the first components.
+    The 0.7 and the 1.5 are not from theory: they are tuned, and tests/core/test_how_many.py checks them.
     """
     sample = np.array(rows[:: 1 + len(rows) // 2000, :: 1 + rows.shape[1] // 100], dtype=np.float64)
     sample -= sample[:1].copy()
@@ -74,7 +131,7 @@ def _worth_reading(result: Decomposition, found: Count) -> tuple[int, str]:
 
 
 def _ends_in_a_cliff(found: Count, rank: int) -> bool:
-    """A cliff has a floor. Among the very last components, any may drop steeply."""
+    """A drop counts only with enough components after it: the last few often drop steeply anyway."""
     above = found.above_noise
     drop = found.correlations[above - 1 : above + 1]
     has_a_floor = rank - above >= max(2, above / 4) or rank == above
@@ -82,7 +139,7 @@ def _ends_in_a_cliff(found: Count, rank: int) -> bool:
 
 
 def _outweighing_unrelated_columns(result: Decomposition, found: Count) -> int:
-    """The idea of parallel analysis, with a twentieth over the expected value for its percentile."""
+    """Parallel analysis without draws: 5% over the Marchenko–Pastur quantile stands for its line."""
     width, values = int(result.varying.sum()), found.correlations[: found.above_noise]
     short, long = sorted((result.n_samples - 1, width))
     expected = (

@@ -15,28 +15,58 @@ from pca_core._steps.step import Step
 from pca_core._types import Floats
 from pca_core.messages import Note
 
+# Each annotation takes a pass over the scores, and a table may have hundreds.
 _MOST_ASSOCIATED = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """A fit, with the account of how its data was chosen and prepared.
+
+    It is a `TableAnalysis` or a `RowlessAnalysis`.
+
+    Attributes
+    ----------
+    result : Decomposition
+    n_rows : int
+        How many rows were read.
+    features : list of str
+        The analysed columns.
+    left_out : dict of str
+        The reason for each column that was not analysed.
+    notes : tuple of Note
+        Each automatic decision.
+    questions : list of Question
+        Where the table can be read two ways and the answer matters.
+    steps : tuple of Step
+        All that was done to the measurements, in order. `method` says it in sentences.
+    inputs : tuple of str
+        The columns that the steps need of any new rows.
+    labels : tuple of str
+        Those of `left_out` that name or describe the rows.
+    inquiry : Inquiry or None
+        What finds the questions; without it there are none.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets
+    >>> analysis = analyse(datasets.example("iris"))
+    >>> analysis.n_rows, list(analysis.left_out)
+    (150, ['species'])
+    """
+
     result: Decomposition
     n_rows: int
-    """How many rows were read."""
     left_out: dict[str, str]
-    """The reason for each column that was not analysed."""
     notes: tuple[Note, ...]
     steps: tuple[Step, ...]
-    """All that was done to the measurements, in order."""
     inputs: tuple[str, ...] = field(repr=False)
-    """The columns that the steps need of any new rows."""
     labels: tuple[str, ...] = field(repr=False)
-    """Those of `left_out` that name or describe the rows."""
     inquiry: Inquiry | None = field(repr=False)
 
     @cached_property
     def all_questions(self) -> tuple[Question, ...]:
-        """With those whose answer hardly matters. Each answer takes a fit, so they wait to be asked for."""
+        """Every question, even if its answer hardly matters. Lazy, because each answer takes a fit."""
         return self.inquiry.questions(self.result) if self.inquiry else ()
 
     @property
@@ -95,12 +125,34 @@ class Analysis:
 
 @dataclass(frozen=True, eq=False)
 class RowlessAnalysis(Analysis):
-    """One that was streamed, or saved and opened again."""
+    """An `Analysis` that was streamed, or saved and opened again, and so has no rows.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> from pca_core import Limits, RowlessAnalysis, analyse_files
+    >>> path = files("pca_core") / "data" / "iris.csv"
+    >>> isinstance(analyse_files([path], limits=Limits(cells=100)), RowlessAnalysis)
+    True
+    """
 
 
 @dataclass(frozen=True, eq=False)
 class TableAnalysis(Analysis):
-    """One whose table is in memory."""
+    """An `Analysis` whose table is in memory.
+
+    Attributes
+    ----------
+    prepared : Prepared
+        The table, and the matrix that was fitted.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets
+    >>> analysis = analyse(datasets.example("iris"))
+    >>> analysis.prepared.matrix.shape, analysis.annotation_names
+    ((150, 4), ['species'])
+    """
 
     prepared: Prepared = field(repr=False)
 

@@ -22,12 +22,32 @@ from pca_core.messages import Note, PCAError, counted, listed
 
 # Each line is a sample as it stands: none is a total, and an answer in words is a group.
 _AS_IT_STANDS = Reading(keep_footer=True, spread=False, transpose=False, literal=("answers",))
-# A key is among the first columns that could be one.
+# Keys stand near the left, and every pair of candidates is tried, so only the first are taken.
 _MOST_KEYS = 12
 _ORIGIN = "from the sample information"
 
 
 def sample_sheet(source: bytes | str | PathLike[str] | Table | Any, limits: Limits) -> Table:
+    r"""Reads sample information, with every line as a sample and every word as it stands.
+
+    Parameters
+    ----------
+    source : path, bytes, Table or DataFrame
+        A line for each sample.
+    limits : Limits
+        How large a file may be.
+
+    Returns
+    -------
+    Table
+        For the `annotations` of `analyse`.
+
+    Examples
+    --------
+    >>> from pca_core import Limits, sample_sheet
+    >>> sample_sheet(b"sample,arm\ns1,drug\ns2,placebo\n", Limits()).names
+    ('sample', 'arm')
+    """
     try:
         if isinstance(source, bytes | str | PathLike):
             return read(source, _AS_IT_STANDS, limits)
@@ -38,7 +58,10 @@ def sample_sheet(source: bytes | str | PathLike[str] | Table | Any, limits: Limi
 
 @dataclass(frozen=True, order=True)
 class _Match:
-    """The fields are in the order of their weight. Two row counters match whatever the rows are."""
+    """How well one of our columns and one of the sheet's serve as the key. Earlier fields weigh more.
+
+    `uncounted` is how many of the two are not 1, 2, 3…: two row counters match in any two tables.
+    """
 
     most: bool
     in_words: bool

@@ -10,6 +10,7 @@ from pca_core.messages import Add, Answer, Doubt, shortened
 
 # With no more than this left unexplained, a column was computed from the others.
 _UNEXPLAINED = 0.01
+# With more such columns than this, the table is collinear throughout, and nothing is asked.
 _MOST_TOTALS = 3
 
 
@@ -23,6 +24,7 @@ def skew_doubts(cells: Cells) -> Iterator[Doubt]:
     # With few rows no column can show much skew, but a wide table's rows can.
     sample = sample.T if values.shape[1] > 10 * len(values) and len(values) < 100 else sample
     centred = sample - sample.mean(axis=0)
+    # A skewness above 2, which is an exponential distribution's.
     skewed = (centred**3).mean(axis=0) > 2 * (centred**2).mean(axis=0) ** 1.5
     if (skewed & (np.median(sample, axis=0) > 0)).mean() >= 0.7:
         answer = Answer("Take logarithms", {"log": True}, "With logarithms")
@@ -62,7 +64,8 @@ def total_doubts(result: Decomposition) -> Iterator[Doubt]:
         total, second = np.argsort(-weights)[:2]
         if max(values[0], 0) / weights[total] ** 2 > _UNEXPLAINED:
             break
-        # A twin is no total, and among parts of a fixed whole none is more the total than another.
+        # A total must not be a near-copy of one column. It must also weigh clearly most in the
+        # dependency, which no part of a fixed whole does, and have at least three parts.
         twin = np.delete(among[total], total).max() ** 2 > 1 - 2 * _UNEXPLAINED
         if (
             twin

@@ -14,6 +14,7 @@ from pca_core.messages import Add, Answer, Doubt, listed
 
 # So many rows and cells show any of these patterns.
 _MOST_ROWS, _MOST_CELLS = 2_000, 500_000
+# Fewer columns are more likely separate measurements than a spectrum or a table of counts.
 _FEWEST_WAVELENGTHS = _FEWEST_COUNTED = 20
 # The genes that DESeq2's plotPCA keeps.
 _USUAL_TOP = 500
@@ -36,13 +37,16 @@ def field_doubts(cells: Cells, result: Decomposition) -> list[Doubt]:
 
 
 def _follows(first: Floats, other: Floats) -> float:
-    """r²."""
+    """The squared correlation of PC1's scores with `other`; 0 if either is constant."""
     a, b = first - first.mean(), other - other.mean()
     return float((a @ b) ** 2 / ((a @ a) * (b @ b) or np.inf))
 
 
 def _counts(sample: Floats, first: Floats) -> Iterator[Doubt]:
-    """Whole numbers, from a few to many dozens. Ratings and pixels stay small, and lengths large."""
+    """Whole numbers, with columns that are rare and others that are common.
+
+    Ratings have no large values, and whole-number lengths no small ones.
+    """
     width, totals = sample.shape[1], sample.sum(axis=1)
     if width < _FEWEST_COUNTED or sample.min() < 0 or (sample != np.rint(sample)).any():
         return
@@ -61,7 +65,10 @@ def _counts(sample: Floats, first: Floats) -> Iterator[Doubt]:
 
 
 def _compositions(sample: Floats) -> Iterator[Doubt]:
-    """Rows with one sum, but for rounding. Ranks only reorder one set of values, and dummies have two."""
+    """Rows that all have one sum, but for rounding.
+
+    Ranks and dummies do too, so the rows must hold different values, and columns more than two.
+    """
     if (total := total_among(sample)) is not None:
         sample = np.delete(sample, total, axis=1)
     totals = sample.sum(axis=1)
@@ -114,6 +121,7 @@ def _spectra(names: tuple[str, ...], sample: Floats, first: Floats) -> Iterator[
     if places is None or (on_axis := ~np.isnan(places)).sum() < _FEWEST_WAVELENGTHS:
         return
     known = places[on_axis]
+    # Years, one, five or ten apart.
     if (
         known.min() >= 1800
         and known.max() <= 2100

@@ -27,11 +27,30 @@ def analyse(
     *,
     leading_first: bool = False,
 ) -> TableAnalysis:
-    """Prepares and fits a table: what `read` gives, or a pandas or Polars frame.
+    """Chooses a table's columns, prepares them and fits them.
 
-    `annotations` is sample information to join by name: a frame, a file's path or its bytes.
-    With `leading_first`, a table whose whole spectrum is slow gets only its first few components,
-    until `completed` is called.
+    Parameters
+    ----------
+    table : Table, Extract or DataFrame
+        What `read` gives, or a pandas or Polars frame, which is treated as a file would be.
+    choices : Preparation, default=None
+        None standardises, and leaves all else to the automatic choices.
+    annotations : DataFrame, Table, path or bytes, default=None
+        Sample information, to be joined by the rows' names.
+    leading_first : bool, default=False
+        If the whole spectrum would be slow, find only the first few components. The analysis's
+        `completed` finds the rest.
+
+    Returns
+    -------
+    TableAnalysis
+
+    Examples
+    --------
+    >>> from pca_core import Preparation, analyse, datasets
+    >>> analysis = analyse(datasets.example("iris"), Preparation(scale=False))
+    >>> analysis.result.explained_variance_ratio[:2].round(3).tolist()
+    [0.925, 0.053]
     """
     if annotations is not None:
         table = annotated(as_table(table), sample_sheet(annotations, Limits()))
@@ -61,7 +80,25 @@ def fit_table(table: Table, choices: Preparation) -> Decomposition:
 
 
 def prepare(table: Table | Extract | Any, choices: Preparation | None = None) -> Prepared:
-    """Chooses the columns, and fits each step in turn."""
+    """Chooses a table's columns and takes them through the steps, without fitting.
+
+    Parameters
+    ----------
+    table : Table, Extract or DataFrame
+        What `read` gives, or a pandas or Polars frame, which is treated as a file would be.
+    choices : Preparation, default=None
+        None standardises, and leaves all else to the automatic choices.
+
+    Returns
+    -------
+    Prepared
+
+    Examples
+    --------
+    >>> from pca_core import Preparation, datasets, prepare
+    >>> prepare(datasets.example("iris"), Preparation(top=2)).features
+    ('sepal length (cm)', 'petal length (cm)')
+    """
     source = table if isinstance(table, Extract) else Extract(as_table(table))
     table, choices = source.table, choices or Preparation()
     profile = Profile.of(table)

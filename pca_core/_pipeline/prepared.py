@@ -28,7 +28,22 @@ _MOST_GROUPS = 12
 
 @dataclass(frozen=True, eq=False)
 class Extract:
-    """What was selected of a larger table, and the steps that selected it."""
+    """What was selected of a larger table, and the steps that selected it.
+
+    Attributes
+    ----------
+    table : Table
+        The analysed rows and columns, and any others that were asked for.
+    steps : tuple of Step
+        Those that took cells away. An analysis of the extract reports them, and does not repeat them.
+
+    Examples
+    --------
+    >>> from pca_core import Preparation, datasets, prepare
+    >>> prepared = prepare(datasets.example("iris"), Preparation(dropped_rows=[1, 2]))
+    >>> prepared.extract(["species"]).table.values.shape
+    (148, 5)
+    """
 
     table: Table
     steps: tuple[Step, ...] = ()
@@ -36,13 +51,42 @@ class Extract:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
+    """A table in memory, after the steps.
+
+    Attributes
+    ----------
+    matrix : ndarray of shape (n_samples, n_features)
+        Complete and transformed, but not yet centred or scaled.
+    features : tuple of str
+        The names of its columns.
+    table : Table
+        As it was read.
+    choices : Preparation
+    columns : Columns
+        The role of each of the table's columns.
+    cells : Cells
+        `matrix`, with where its rows come from and which cells were filled.
+    steps : tuple of Step
+        All that was done to the measurements, in order.
+    selected : Cells
+        What the selecting steps left.
+    notes : tuple of Note
+        Each automatic decision.
+
+    Examples
+    --------
+    >>> from pca_core import datasets, prepare
+    >>> prepared = prepare(datasets.example("iris"))
+    >>> prepared.matrix[0].tolist(), prepared.annotation("species")[0]
+    ([5.1, 3.5, 1.4, 0.2], 'setosa')
+    """
+
     table: Table = field(repr=False)
     choices: Preparation
     columns: Columns = field(repr=False)
     cells: Cells = field(repr=False)
     steps: tuple[Step, ...] = field(repr=False)
     selected: Cells = field(repr=False)
-    """What the selecting steps left."""
     notes: tuple[Note, ...]
 
     @property

@@ -18,7 +18,7 @@ from pca_core._steps.transforms.menu import Transform, along_rows
 from pca_core.messages import Add, Answer, Doubt, Note, PCAError, Remove
 from pca_core.settings import Preparation, Settings
 
-# Half a point of a ratio. Less would not change what anyone concludes.
+# An answer matters if it moves a ratio by half a percentage point. Less changes no conclusion.
 _MATTERS = 0.005
 # Each answer costs a fit, so their number and the table's size are bounded: to a few hundredths of
 # a second each. Filling takes many passes, so a table with gaps gets fewer cells.
@@ -27,12 +27,29 @@ _MOST_DOUBTS, _MOST_CELLS, _MOST_GAPPY_CELLS, _MOST_PRODUCTS = 12, 1_000_000, 10
 
 @dataclass(frozen=True)
 class Question:
+    """A choice between two readings of a table, which only the user can make.
+
+    Attributes
+    ----------
+    text : str
+        The question, and what its first answer would change.
+    answers : tuple of Answer
+        The last leaves the table as it is. After any of them the question is not asked again.
+    effect : float
+        The most that an answer moves the ratio of a leading component; 1 for another table
+        altogether.
+
+    Examples
+    --------
+    >>> from pca_core import Preparation, analyse, datasets
+    >>> wine = analyse(datasets.example("wine"), Preparation(scale=False))
+    >>> [answer.label for answer in wine.questions[0].answers]
+    ['Standardise', 'Yes']
+    """
+
     text: str
-    """The question, and what its first answer would change."""
     answers: tuple[Answer, ...]
-    """The last leaves the table as it is. After any of them the question is not asked again."""
     effect: float
-    """The most that an answer moves the ratio of a leading component; 1 for another table altogether."""
 
     @property
     def matters(self) -> bool:
@@ -158,7 +175,8 @@ class Inquiry:
 def _shift(
     before: Decomposition, after: Decomposition, result: Decomposition, exact: bool
 ) -> tuple[float, str]:
-    # Those above the average stand for the kept ones, so that moving k reorders no question.
+    # The components above average variance are compared, not the k kept ones, so that moving the
+    # slider reorders no question.
     ratios = result.explained_variance_ratio
     count = min(
         int(np.clip((ratios > ratios.mean()).sum(), 2, 10)), before.n_components, after.n_components

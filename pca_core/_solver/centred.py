@@ -12,8 +12,8 @@ from pca_core._solver.sparse import SparseBlock, is_sparse, row_blocks, shifted
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import Floats
 
-# A mean is taken off after multiplying, which cancels digits: three at this ratio of its square to
-# the variance. A column that is further off is shifted first.
+# Means are subtracted after multiplying, which cancels three digits when a column's squared mean is
+# this many times its variance. A column that is further from zero is shifted before multiplying.
 _FAR_OFF = 1000
 
 
@@ -38,7 +38,7 @@ class Shifted:
         return [blocks[part] for part in shares(len(blocks), data.nnz)]
 
     def blocks(self, share: Any, height: int = 0) -> Iterator[tuple[slice, Any]]:
-        """Unless told otherwise, small enough to stay in the cache between two products."""
+        """A share's rows in float64. Without `height`, a block stays in the cache for two products."""
         if isinstance(share, list):
             yield from share
             return
@@ -56,7 +56,7 @@ class Shifted:
                 yield at, rows[at].astype(np.float64)
 
     def column_sums(self) -> Floats:
-        """Of the values, and of their squares."""
+        """Each column's sum of values, and below that its sum of squares."""
 
         def add_up(share: Any) -> Floats:
             sums = np.zeros((2, self.data.shape[1]))

@@ -18,28 +18,56 @@ from pca_core.messages import PCAError, listed
 
 @dataclass(frozen=True, eq=False)
 class Decomposition:
-    """The spectrum of a centred, and perhaps scaled, table: all of it, or its leading components."""
+    """The spectrum of a centred, and perhaps scaled, table: all of it, or its leading components.
+
+    Attributes
+    ----------
+    singular_values : ndarray of shape (n_components,)
+        In falling order.
+    explained_variance, explained_variance_ratio, cumulative_ratio : ndarrays
+        Squared singular values over n − 1, their shares of the total variance, and the running sum.
+    components : ndarray of shape (n_components, n_features)
+        One unit-length axis a row.
+    mean, scale : ndarrays of shape (n_features,)
+        Each column's mean, and its divisor: its standard deviation, the root of that, or 1.
+    scaling : "standard", "pareto" or "none"
+    n_samples : int
+    varying : ndarray of bool
+        The columns that are not constant.
+    feature_names, sample_names : sequences or None
+        The labels of the columns and rows, if they had any.
+    data : ndarray or None
+        The fitted rows themselves, not a copy; None after a streamed, Dask or sparse fit.
+    filled : ndarray of bool, or None
+        The cells of `data` that were gaps.
+    unfound : ndarray or None
+        Each column's variance in the components that were not looked for; None if all were.
+    noise_allowance : float
+        What `suggest_k` would learn from the rows, where they are gone.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> iris.cumulative_ratio.round(3).tolist()
+    [0.73, 0.958, 0.995, 1.0]
+    >>> iris.transform(iris.data, 2).shape
+    (150, 2)
+    """
 
     singular_values: Floats
     components: Floats = field(repr=False)
-    """One unit-length axis a row."""
     mean: Floats = field(repr=False)
     scale: Floats = field(repr=False)
-    """Each column's divisor: its standard deviation, the root of that, or 1."""
     scaling: Scaling
     n_samples: int
     varying: Mask = field(repr=False)
-    """The columns that are not constant."""
     feature_names: tuple[Hashable, ...] | None = field(default=None, repr=False)
     data: NDArray[Any] | None = field(default=None, repr=False)
-    """The fitted rows themselves, not a copy; None when they were never in memory."""
     filled: Mask | None = field(default=None, repr=False)
-    """The cells of `data` that were gaps."""
     sample_names: Any = field(default=None, repr=False)
     unfound: Floats | None = field(default=None, repr=False)
-    """Each column's variance in the components that were not looked for; None if all were."""
     noise_allowance: float = field(default=1, repr=False)
-    """What `suggest_k` would learn from the rows, where they are gone."""
 
     @property
     def scaled(self) -> bool:
@@ -68,6 +96,7 @@ class Decomposition:
         return self
 
     def leading(self, k: int) -> "Decomposition":
+        """Only the first `k` components; the variance of the others moves to `unfound`."""
         if k >= self.n_components:
             return self
         rest = _by_column(self.explained_variance[k:], self.components[k:])
@@ -113,7 +142,17 @@ class Decomposition:
         return found if self.unfound is None else found + self.unfound
 
     def k_for(self, target: float) -> int:
-        """The fewest components that keep at least `target` (0 to 1) of the variance."""
+        """The fewest components that keep a share of the variance.
+
+        Parameters
+        ----------
+        target : float
+            The share, from 0 to 1.
+
+        Returns
+        -------
+        int
+        """
         reached = int(np.searchsorted(self.reaches(), target)) + 1
         return reached if reached <= self.rank else self.whole().rank
 
@@ -140,7 +179,20 @@ class Decomposition:
         return centred
 
     def transform(self, X: Any, k: int | None = None) -> Any:
-        """Scores of `X` on the first `k` axes. A DataFrame is matched by name and gives one."""
+        """The scores of any rows on the first axes.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            In the fitted columns' own units. A DataFrame's columns are matched by name.
+        k : int, default=None
+            How many components; None is all.
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n_rows, k)
+            A DataFrame for a DataFrame.
+        """
         scores = self.project(X, self.components[: self.checked_k(k)])
         if not is_frame(X):
             return scores
@@ -151,7 +203,18 @@ class Decomposition:
         return projected(self.matched(X), self.mean, axes / self.scale)
 
     def inverse_transform(self, scores: Any) -> Any:
-        """Rows in the original units, rebuilt from scores on the leading or the named axes."""
+        """Rows in the columns' own units, rebuilt from their scores.
+
+        Parameters
+        ----------
+        scores : array or DataFrame of shape (n_rows, k)
+            On the first k axes, or on those that a DataFrame names, such as PC1 and PC3.
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n_rows, n_features)
+            A DataFrame for a DataFrame.
+        """
         values = np.atleast_2d(np.asarray(scores, dtype=np.float64))
         axes = self.components[: self.checked_k(values.shape[1])]
         numbers = {name: i for i, name in enumerate(component_names(self.n_components))}
@@ -209,6 +272,23 @@ def no_rows() -> PCAError:
 
 
 def component_names(count: int) -> list[str]:
+    """The labels of the first components.
+
+    Parameters
+    ----------
+    count : int
+        How many.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> from pca_core import component_names
+    >>> component_names(3)
+    ['PC1', 'PC2', 'PC3']
+    """
     return [f"PC{number}" for number in range(1, count + 1)]
 
 

@@ -38,11 +38,28 @@ _FEW_COLUMNS = 400
 
 
 def fit(X: Any, scale: bool | Scaling = False, k: int | None = None) -> Decomposition:
-    """The principal components of an array or DataFrame, from NumPy, SciPy's sparse, pandas or Dask.
+    """The principal components of a table of numbers that has no gaps.
 
-    Columns are centred; `scale=True` or "standard" also divides them by their standard deviation
-    (n − 1), and "pareto" by its root. With `k`, only that many components are found.
-    The result refers to `X` for the questions that need its rows, such as `suggest_k`.
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+        From NumPy, SciPy, pandas or Dask. It is never changed. The result refers to it for the
+        questions that need its rows, such as `suggest_k`.
+    scale : bool, "standard", "pareto" or "none", default=False
+        Columns are always centred. True or "standard" also divides them by their standard
+        deviation (n − 1), and "pareto" by its root.
+    k : int, default=None
+        Find only this many components. Ratios are still of the total variance.
+
+    Returns
+    -------
+    Decomposition
+
+    Examples
+    --------
+    >>> from pca_core import fit
+    >>> fit([[2, 0], [-2, 0], [0, 1], [0, -1]]).explained_variance_ratio.round(3).tolist()
+    [0.8, 0.2]
     """
     scale = scaling_of(scale)
     if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or k < 1):
@@ -58,7 +75,7 @@ def fit(X: Any, scale: bool | Scaling = False, k: int | None = None) -> Decompos
 
 
 def fit_matrix(data: Any, scale: Scaling, names: Names, k: int | None = None) -> Decomposition:
-    """With `k` components at least."""
+    """Picks the route by shape. It finds at least `k` components, and all if that is as quick."""
     (count, width), sparse = data.shape, is_sparse(data)
     refuse_too_few(count)
     if sparse and count * width <= SMALL_BLOCK_CELLS:  # less than one block of a larger table
@@ -68,7 +85,7 @@ def fit_matrix(data: Any, scale: Scaling, names: Names, k: int | None = None) ->
         data = data if getattr(data, "has_canonical_format", False) else data.tocoo().tocsr()
     short = min(count, width)
     k = short if k is None else min(k, short)
-    # Else the whole spectrum costs hardly more.
+    # Lanczos pays only for a small part of a large spectrum; otherwise all of it costs hardly more.
     few = k <= short / 6 and (sparse or (short > _FEW_COLUMNS or width > 10 * count > 200))
     if few or (sparse and count < width):
         return fit_leading(data, scale, names, k)
@@ -81,6 +98,7 @@ def fit_matrix(data: Any, scale: Scaling, names: Names, k: int | None = None) ->
 def fit_leading(
     data: Any, scale: Scaling, names: Names, k: int, clear_only: bool = False
 ) -> Decomposition:
+    """The first `k` components, by Lanczos. See `solve_leading` for `clear_only`."""
     count, rows = data.shape[0], None if is_sparse(data) else data
     table, offset, squares = near_its_mean(data)
     if rows is None and not np.isfinite(squares).all():

@@ -16,7 +16,7 @@ Product = Callable[[Floats], Floats]
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Valid until the next one is asked for."""
+    """Approximate eigenvalues. Its vectors share a buffer that the next estimate overwrites."""
 
     values: Floats
     """Falling, and each no more than the true one."""
@@ -32,11 +32,12 @@ class Estimate:
 def estimates(
     product: Product, size: int, k: int, block: int, known: Floats | None = None
 ) -> Iterator[Estimate]:
-    """Ever better ones of `k` or more eigenvalues, until the space runs out and they are exact.
+    """Ever better estimates of `k` or more eigenvalues, until the space runs out and they are exact.
 
     The search stays orthogonal to the columns of `known`. The start is seeded.
     """
     rng, first = np.random.default_rng(0), 0 if known is None else known.shape[1]
+    # The basis is bounded, to bound memory. When it is full, about its best third is kept.
     room = min(size - first, 3 * k + max(24 * block, 100))
     basis, small = np.empty((size, first + room), order="F"), np.zeros((room, room))
     basis[:, :first] = 0 if known is None else known
@@ -56,7 +57,7 @@ def estimates(
             last = mix[new]
             squares = np.einsum("ij,ij->j", last, rest.T @ rest @ last).clip(0)
             yield Estimate(values, np.sqrt(squares) * bool(left), passes, so_far[:, first:], mix)
-            # Solving the small problem soon costs more than a pass.
+            # The small eigenproblem grows until it costs more than a pass, so it is solved less often.
             due = passes + 1 + passes // 12
         if left == 0:
             return
@@ -72,7 +73,7 @@ def estimates(
 
 
 def _orthonormal(vectors: Floats, basis: Floats, rng: np.random.Generator) -> Floats:
-    """As many unit vectors, orthogonal to the basis, whose span with it holds these."""
+    """`vectors`, made orthonormal and orthogonal to `basis`. Dependent ones become random ones."""
     for _ in range(6):
         lengths = np.linalg.norm(vectors, axis=0)
         vectors = np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), 0)

@@ -17,9 +17,11 @@ from pca_core._solver.sparse import is_sparse
 from pca_core._solver.threads import in_threads, many_passes, shares, slices
 from pca_core._types import EPS, Floats
 
-# An axis errs by its residual over the gap to what has not been found, and a variance by the square.
+# The error allowed in an axis: its residual over the gap to the eigenvalues that were not found.
+# A variance's error is the square of that.
 _AXIS_ERROR = 1e-6
-# A tenth of `precision`'s head, because the means come off after multiplying.
+# One round trusts the eigenvalues above this share of its largest. That is ten times stricter than
+# in `precision`, because subtracting the means after multiplying loses digits.
 _HEAD = 1e-4
 # A pass over the data costs as much as this many more vectors in the block would.
 _PASS = 16
@@ -62,7 +64,7 @@ def _first_round(
     passes_for_square = short / (4 * (block + _PASS))
 
     def wanted(estimate: Estimate) -> int:
-        """0 gives up: the last one lies in the noise, or the passes have cost too much."""
+        """How many to go on with. 0 gives up: the k-th lies in the noise, or passes cost too much."""
         leading = estimate.values[:k]
         if estimate.passes < k / block + 3:
             return k
@@ -70,6 +72,7 @@ def _first_round(
             return 0
         if clear_only:
             return leading_run(estimate.residuals[:k] < 1e-3 * leading)
+        # The Marchenko–Pastur edge, if all the remaining variance were noise.
         noise = (total - leading.sum()) / (short - k) * (1 + np.sqrt(short / long)) ** 2
         return k if leading[-1] > noise else 0
 
@@ -91,7 +94,10 @@ def _first_round(
 
 
 def _gaps(values: Floats, count: int, block: int) -> Floats:
-    """From each of the first values to those a block further on. A near-tie may hide more, and has none."""
+    """The gap from each of the first `count` values to the value a block after them.
+
+    A near-tie may hide eigenvalues that are not yet found, so then only a small gap is assumed.
+    """
     least = 1e-3 * values[:count]
     if (values[1 : count + 1] > (1 - 1e-5) * values[:-1][:count]).any():
         return least

@@ -26,7 +26,7 @@ def worth_extra_digits(multiplications: int) -> bool:
 
 
 def precise_product(values: NDArray[Any], origin: Floats, weights: Floats) -> Floats:
-    """(`values` − `origin`) `weights`, with some twenty more bits while it cancels.
+    """(`values` − `origin`) `weights`, with about twenty extra bits to survive cancellation.
 
     The leading bits of the two factors multiply and add without any rounding (Ozaki and others, 2012).
     """
@@ -59,6 +59,7 @@ def zero_below(largest: float, width: int) -> float:
 
 
 def tidy(values: Floats, axes: Floats) -> tuple[Floats, Floats]:
+    """Sets rounding to zero, sorts by falling value, and fixes the axes' signs."""
     values[values < zero_below(values[0], axes.shape[1])] = 0
     if (np.diff(values) > 0).any():  # near-ties across the border of head and tail
         order = np.argsort(-values, kind="stable")

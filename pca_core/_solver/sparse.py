@@ -35,7 +35,7 @@ class SparseBlock:
 
 
 def row_blocks(rows: Any) -> list[tuple[slice, SparseBlock]]:
-    """They share the memory of `rows`, which SciPy's own slices and transposes would copy."""
+    """Blocks that share the memory of `rows`, which SciPy's own slices and transposes would copy."""
     from scipy import sparse
 
     rows, found = rows.tocsr(), []
@@ -56,7 +56,7 @@ def row_blocks(rows: Any) -> list[tuple[slice, SparseBlock]]:
 
 
 def shifted(data: Any, origin: Floats) -> Any:
-    """`data - origin`, for an origin that is 0 but in columns that have next to no zeros to lose."""
+    """`data - origin`. It stays sparse, because `origin` is 0 except in columns that are dense anyway."""
     from scipy import sparse
 
     ones = sparse.csr_array(np.ones((data.shape[0], 1)))

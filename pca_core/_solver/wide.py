@@ -23,6 +23,7 @@ def solve_wide(centred: Floats, data: NDArray[Any], scale: Floats) -> tuple[Floa
     while done < count - 1:  # centring takes one dimension
         rest = centred[done:]
         parts = [rest[:, part] for part in shares(rest.shape[1], rest.size)]
+        # As in `ArrayRows`: unless the table is very wide, the BLAS's own threads do better.
         if rest.shape[1] < 16 * len(rest):
             parts = [rest]
         squares, vectors, head = eigen(np.sum(in_threads(lambda x: x @ x.T, parts), axis=0))

@@ -42,7 +42,7 @@ class Constants(Step):
     @classmethod
     def fitted(cls, survey: _Ranges, given: Given) -> Self | None:
         flat = ~(survey.low < survey.high)
-        if along_rows(given.choices):  # it still counts towards its row
+        if along_rows(given.choices):  # a constant other than 0 still counts towards its row
             flat &= ~(np.abs(survey.low) > 0)
         # If no column varies, all stay, and the fit refuses them with its own message.
         if not survey.rows_lost or not flat.any() or flat.all():

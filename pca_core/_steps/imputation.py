@@ -1,4 +1,4 @@
-"""Gaps filled by regularised iterative PCA (Josse and Husson), as R's missMDA fills them."""
+"""Gaps filled by regularised iterative PCA (Josse and Husson, 2012), as R's missMDA fills them."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import numpy as np
 from pca_core._types import Floats, Mask
 from pca_core.messages import report_progress
 
+# Cross-validation fills the table once for each rank and fold, so ranks and cells are bounded.
 MOST_RANK = 12
 _CV_CELLS = 60_000
 
@@ -49,7 +50,7 @@ def fill(values: Floats, rank: int, power: float) -> tuple[Floats, Model]:
 
 
 def choose_rank(values: Floats, power: float) -> int:
-    """The rank that best predicts hidden cells; a higher one must be clearly better."""
+    """The rank that best predicts hidden cells. A higher one must gain more than a standard error."""
     rng = np.random.default_rng(0)
     values = _sample(values, rng)
     gaps = np.isnan(values)
@@ -130,6 +131,7 @@ class _Filler:
             scores = cells @ weights - centre @ weights
             variances, turn = np.linalg.eigh(scores.T @ scores)
             variances, turn = np.maximum(variances[::-1], 1e-300), turn[:, ::-1]
+            # The regularisation: each component is shrunk by the share of it that is noise.
             noise = (total - variances[:rank].sum()) * n * p / min(p, n - 1)
             noise = np.clip(noise / ((n - 1 - rank) * (p - rank)), 0, variances[rank])
             shrunk = turn[:, :rank] * np.sqrt(1 - noise / variances[:rank])

@@ -131,7 +131,7 @@ class Given:
 
 
 def tally(default: Any = 0) -> Any:
-    """A field that only tells what a step did, and has no say in what it does."""
+    """A field that only reports what a step did. `acts_like` ignores it."""
     return field(default=default, compare=False)
 
 
@@ -187,7 +187,7 @@ class Step:
     # Acting
 
     def apply(self, cells: Cells) -> Cells:
-        """To any of the rows that it was fitted on."""
+        """Does the step to any of the rows that it was fitted on."""
         return cells
 
     def apply_to_new(self, cells: Cells) -> Cells:

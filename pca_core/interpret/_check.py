@@ -10,6 +10,7 @@ from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import EPS, Floats
 from pca_core.interpret._labels import components, features, samples
 
+# The relative error of a variance that the solver promises; see docs/methods.md.
 RELATIVE = 1e-9
 _SHOWN = 500, 30
 """How many entries of how many components are kept side by side."""
@@ -17,14 +18,35 @@ _SHOWN = 500, 30
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """A fit's numbers beside scikit-learn's.
+
+    Attributes
+    ----------
+    passed : bool
+        Whether every difference is within its tolerance. If not, `failed` names the quantities.
+    tables : dict of DataFrames
+        For each quantity and component: both values, their difference, its tolerance, a verdict.
+    entries : dict of DataFrames
+        The first entries of the first axes and scores, ours beside scikit-learn's.
+    difference : float
+        The largest difference between singular values, as a share of the first.
+    default : DataFrame
+        The variances that scikit-learn's default solver gives.
+    default_verdict : str
+        Whether that solver is right on this data, and if not, why.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.check(iris).tables["Variance"]["Verdict"].tolist()
+    ['matches', 'matches', 'matches', 'matches']
+    """
+
     tables: dict[str, pd.DataFrame]
-    """For each quantity and component: both values, their difference, its tolerance, a verdict."""
     entries: dict[str, pd.DataFrame]
-    """The first entries of the first axes and scores, ours beside scikit-learn's."""
     difference: float
-    """The largest difference between singular values, as a share of the first."""
     default: pd.DataFrame
-    """The variances that scikit-learn's default solver gives."""
     default_verdict: str
 
     @property
@@ -46,7 +68,24 @@ class Check:
 
 
 def check(result: Decomposition) -> Check:
-    """Compares `result` with `PCA(svd_solver="full")` on the same rows in float64."""
+    """Compares a fit with scikit-learn's full SVD of the same rows in float64.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit that has its rows and every component.
+
+    Returns
+    -------
+    Check
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.check(iris).passed
+    True
+    """
     from sklearn.decomposition import PCA
 
     X = _reference_input(result.whole())
@@ -176,6 +215,7 @@ def _default_solver(X: Floats, reference: Any, tolerance: Floats) -> tuple[pd.Da
     from sklearn.decomposition import PCA
 
     n, p = X.shape
+    # The shapes for which scikit-learn's "auto" chooses "covariance_eigh".
     multiplies_first = n >= 10 * p and p <= 1000
     with np.errstate(all="ignore"):
         theirs = (PCA().fit(X) if multiplies_first else reference).explained_variance_

@@ -8,7 +8,28 @@ from pca_core.messages import PCAError
 
 
 def other_tools(result: Decomposition, component: int = 1) -> pd.DataFrame:
-    """One component's eigenvalue, first column's entry and first row's score, in each convention."""
+    """One component as scikit-learn, R's prcomp and FactoMineR would print it.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit that has its rows.
+    component : int, default=1
+        Numbered from 1.
+
+    Returns
+    -------
+    DataFrame
+        For each program: the eigenvalue, the first column's entry, the first row's score, and why
+        they differ.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.other_tools(iris)["Eigenvalue λ"].round(2).tolist()
+    [2.92, 2.94, 2.92, 2.92]
+    """
     if not 1 <= component <= result.n_components:
         raise PCAError(
             f"There is no component {component}: they run from 1 to {result.n_components}."

@@ -10,6 +10,7 @@ from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import components, features, samples
 
+# The lines are written to be read, not to be fast: some make a whole table for each component.
 MOST_ROWS, MOST_COLUMNS, MOST_COMPONENTS = 2_000, 100, 10
 
 
@@ -122,13 +123,21 @@ class Derivation:
         The rows that the lines call `X`.
     centring, splitting : str
         The lines that give `centred`, and those that give `u`, `s` and `vt`.
+    centred, u, vt : DataFrames
+        The centred and scaled table, and the first k of its left and right singular vectors.
+    s : ndarray
+        All its singular values.
     values : dict of DataFrames
         For each quantity, a column for each of its `routes`.
+    routes : dict of tuples of Route
+        For each quantity, the ways to it: each with a name, a formula and its lines.
     whole : bool
         False when a large table was cut down to a sample of its rows and columns.
 
     Examples
     --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
     >>> interpret.derive(iris, 2).disagreement("Ratio") < 1e-12
     True
     """
@@ -193,6 +202,8 @@ def derive(result: Decomposition, k: int) -> Derivation:
 
     Examples
     --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
     >>> interpret.derive(iris, 2).values["Ratio"]["From eigenvalues"].round(4).tolist()
     [0.7296, 0.2285]
     """

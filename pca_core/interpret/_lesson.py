@@ -15,6 +15,7 @@ from pca_core.interpret._labels import features, samples
 _TELLING_CORRELATION = 0.75
 # More would not be told apart on a screen.
 _MOST_POINTS, _MOST_LINES, _MOST_PICTURES = 100, 60, 10
+# 36 angles in half a turn: fine enough to look continuous.
 _STEP_DEGREES = 5
 # Smaller squares are too coarse to show anything, and too easily arise by chance.
 _LEAST_SIDE = 6
@@ -37,8 +38,9 @@ class Turning:
 
     Examples
     --------
-    >>> found = interpret.turning(pca_core.fit([[1, 1], [-1, -1], [0, 0]]))
-    >>> float(found.degrees[found.kept.argmax()].round()), found.total
+    >>> from pca_core import fit, interpret
+    >>> found = interpret.turning(fit([[1, 1], [-1, -1], [0, 0]]))
+    >>> float(found.degrees[found.kept.argmax()].round()), round(found.total, 3)
     (45.0, 2.0)
     """
 
@@ -63,6 +65,8 @@ def turning(result: Decomposition) -> Turning | None:
 
     Examples
     --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
     >>> list(interpret.turning(iris).points)
     ['petal length (cm)', 'sepal length (cm)']
     """
@@ -104,6 +108,9 @@ def split(result: Decomposition, k: int) -> tuple[pd.DataFrame, pd.DataFrame, pd
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
     >>> table, kept, remainder = interpret.split(iris, 2)
     >>> np.allclose(table, kept + remainder)
     True
@@ -137,7 +144,8 @@ def pictures(analysis: Analysis, k: int) -> tuple[Floats, Floats] | None:
 
     Examples
     --------
-    >>> interpret.pictures(pca_core.analyse(datasets.example("digits")), 5)[1].shape
+    >>> from pca_core import analyse, datasets, interpret
+    >>> interpret.pictures(analyse(datasets.example("digits")), 5)[1].shape
     (10, 8, 8)
     """
     prepared, result = analysis.with_rows().prepared, analysis.result

@@ -16,15 +16,34 @@ from pca_core.messages import PCAError, counted, listed
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
+    """Each row's distance within the kept components and from them, with the limits.
+
+    Attributes
+    ----------
+    table : DataFrame
+        Each row's `T²` and `Q`, the larger of their ratios to the limits (`Over limit`), and
+        whether it is `Flagged`.
+    t2_limit, q_limit : float
+        Infinite where there is nothing to test, as for Q when the components leave nothing over.
+    by_chance : float
+        How many of this many clean rows would be flagged.
+    approximate : bool
+        Whether there are too few rows a column for the limits to hold their level.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> found = interpret.outliers(iris, 2)
+    >>> round(found.t2_limit, 1), round(found.by_chance)
+    (5.9, 15)
+    """
+
     table: pd.DataFrame
-    """Each row's `T²` and `Q`, whether it is `Flagged`, and the larger of them `Over limit`."""
     t2_limit: float
     q_limit: float
-    """Infinite when the kept components leave nothing over."""
     by_chance: float
-    """How many of this many clean rows would be flagged."""
     approximate: bool
-    """Whether there are too few rows a column for the limits to hold their level."""
 
     def summary(self, rows: str = "row") -> str:
         """A sentence that names the worst of the flagged rows, which it calls `rows`."""
@@ -44,7 +63,31 @@ class Outliers:
 
 
 def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) -> Outliers:
-    """Hotelling's T² and the Q residual of the fitted rows, or of new rows `X`."""
+    """Hotelling's T² and the Q residual of the fitted rows, or of new ones.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit with every component.
+    k : int
+        How many components are kept.
+    X : array or DataFrame of shape (n_rows, n_features), default=None
+        New rows. None takes the fitted ones.
+    level : float, default=0.95
+        The share of clean Gaussian rows that each limit passes.
+
+    Returns
+    -------
+    Outliers
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> new = [[5.0, 3.4, 1.5, 0.2], [5.0, 3.4, 6.0, 0.2]]
+    >>> interpret.outliers(iris, 2, new).table["Flagged"].tolist()
+    [False, True]
+    """
     if not 1 <= k <= result.whole().rank:
         raise PCAError(
             f"k is {k}, but must be from 1 to {result.rank}, the components with variance."
@@ -75,6 +118,7 @@ def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) 
 
 
 def _t2_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float:
+    """From a Beta distribution for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
     from scipy.special import betaincinv, fdtri
 
     n = result.n_samples
@@ -86,7 +130,11 @@ def _t2_limit(result: Decomposition, k: int, fitted: bool, level: float) -> floa
 
 
 def _q_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float:
-    """From a distribution with Q's mean and variance."""
+    """From a distribution with Q's mean and variance.
+
+    For new rows it is a scaled χ², as in Nomikos and MacGregor (1995). The Beta form for fitted
+    rows and the corrections for few rows are this project's; tests/core/test_simulations.py checks them.
+    """
     from scipy.special import betaincinv, gammaincinv
 
     n, rest = result.n_samples, result.explained_variance[k:]
@@ -108,7 +156,30 @@ def _q_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float
 
 
 def row_breakdown(result: Decomposition, k: int, row: Any) -> pd.DataFrame:
-    """The columns behind one row's T² and Q. Each `Part` column sums to its statistic."""
+    """The columns behind one row's T² and Q.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are kept.
+    row : array or Series of shape (n_features,)
+        In the columns' own units. A Series is matched by name.
+
+    Returns
+    -------
+    DataFrame
+        For each column: its `Value`, `Mean` and `Rebuilt` value, and its `Part of T²` and
+        `Part of Q`, which sum to those statistics.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.row_breakdown(iris, 2, [5.0, 3.4, 6.0, 0.2])["Part of Q"].idxmax()
+    'petal length (cm)'
+    """
     named = isinstance(row, pd.Series)
     values = result.matched(row.to_frame().T.infer_objects() if named else np.atleast_2d(row))[0]
     centred = result.centre(values[None])[0]

@@ -17,15 +17,53 @@ from pca_core.messages import Note, PCAError, counted, listed
 
 @dataclass(frozen=True, eq=False)
 class Projection:
+    """New rows, prepared as the fitted ones were.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        Ready for `Decomposition.transform` and `outliers`.
+    notes : tuple of Note
+        On the rows that were left out, and the cells that were filled.
+    positions : ndarray of int
+        Of `rows`, in the new table.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> table = datasets.example("iris")
+    >>> interpret.project(analyse(table), table.head(3)).positions.tolist()
+    [0, 1, 2]
+    """
+
     rows: pd.DataFrame
-    """Ready for `Decomposition.transform` and `outliers`."""
     notes: tuple[Note, ...]
     positions: Ints
-    """Of those rows, in the table."""
 
 
 def project(analysis: Analysis, table: Table | Any) -> Projection:
-    """Matches the columns of a table or frame by name, and takes them through the analysis's steps."""
+    """Takes a second table through the steps of an analysis.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        With or without its rows.
+    table : Table or DataFrame
+        The new rows. Columns are matched by name.
+
+    Returns
+    -------
+    Projection
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> table = datasets.example("iris")
+    >>> analysis = analyse(table)
+    >>> new = interpret.project(analysis, table.head(2)).rows
+    >>> analysis.result.transform(new)["PC1"].round(2).tolist()
+    [-2.26, -2.07]
+    """
     table = as_table(table)
     position = {name: j for j, name in enumerate(table.names)}
     if absent := [name for name in analysis.inputs if name not in position]:
@@ -60,7 +98,25 @@ def project(analysis: Analysis, table: Table | Any) -> Projection:
 
 
 def supplementary_rows(analysis: Analysis) -> Projection | None:
-    """The rows that were left out for their group, prepared as the fitted ones were."""
+    """The rows that were left out for their group, prepared as the fitted ones were.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        One that has its rows.
+
+    Returns
+    -------
+    Projection or None
+        None if there are no such rows.
+
+    Examples
+    --------
+    >>> from pca_core import Preparation, analyse, datasets, interpret
+    >>> choices = Preparation(dropped_levels=["species=setosa"])
+    >>> interpret.supplementary_rows(analyse(datasets.example("iris"), choices)).rows.shape
+    (50, 4)
+    """
     prepared = analysis.with_rows().prepared
     if len(wanted := prepared.cells.supplementary) == 0:
         return None

@@ -13,31 +13,112 @@ from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import samples
 
+# With fewer points, the F quantile makes the ellipse many times the size of the group.
 FEWEST_FOR_ELLIPSE = 5
 
 
 def scores(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
+    """Where each fitted row lies on each component.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit that has its rows, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, k)
+        Rotated scores have unit variance.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.scores(iris, 2).iloc[0].round(2).tolist()
+    [-2.26, 0.48]
+    """
     basis = basis_of(result)
     fit, some = basis.result, slice(basis.result.checked_k(k))
     return pd.DataFrame(basis.scores(fit.rows(), some), samples(fit), basis.names(some), copy=False)
 
 
 def sample_contributions(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """The percentage of each component's variance that each row makes."""
+    """The percentage of each component's variance that each row makes.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit that has its rows, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, k)
+        Each column sums to 100.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.sample_contributions(iris, 2).iloc[0].round(1).tolist()
+    [1.2, 0.2]
+    """
     squares = scores(result, k) ** 2
     return 100 * squares / squares.sum()
 
 
 def sample_cos2(result: Decomposition, k: int | None = None) -> pd.DataFrame:
-    """The share of each row's squared distance from the centre that each component shows."""
+    """The share of each row's squared distance from the centre that each component shows.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit that has its rows.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, k)
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.sample_cos2(iris, 2).iloc[0].round(2).tolist()
+    [0.95, 0.04]
+    """
     return (scores(result, k) ** 2).div((result.centre(result.rows()) ** 2).sum(axis=1), axis=0)
 
 
 def associations(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
     """The share of each component that each annotation explains: η² for groups, r² for numbers.
 
-    Rows are matched by label if both frames have the same distinct labels, and else by position.
-    `Chance` is what an unrelated annotation would explain.
+    Parameters
+    ----------
+    score_table : DataFrame of shape (n_samples, k)
+        What `scores` gives.
+    annotations : DataFrame of shape (n_samples, n_annotations)
+        Numeric columns are numbers, and any others groups. Rows are matched by label if both
+        frames have the same distinct labels, and else by position.
+
+    Returns
+    -------
+    DataFrame
+        For each annotation: its `Measure`, what an unrelated one would explain by `Chance`, and
+        its share of each component.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pca_core import interpret
+    >>> scores = pd.DataFrame({"PC1": [-3.0, -1.0, 1.0, 3.0]})
+    >>> arms = pd.DataFrame({"arm": ["a", "a", "b", "b"]})
+    >>> interpret.associations(scores, arms)["PC1"].round(2).to_dict()
+    {'arm': 0.8}
     """
     found = {
         name: ["η²" if one.correlations is None else "r²", one.chance, *one.shares]
@@ -50,12 +131,54 @@ def associations(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.Dat
 def supplementary(score_table: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
     """Each numeric annotation's correlation with the components, and each group's mean scores.
 
-    Rows are matched as in `associations`.
+    Parameters
+    ----------
+    score_table : DataFrame of shape (n_samples, k)
+        What `scores` gives.
+    annotations : DataFrame of shape (n_samples, n_annotations)
+        Numeric columns are numbers, and any others groups. Rows are matched by label if both
+        frames have the same distinct labels, and else by position.
+
+    Returns
+    -------
+    DataFrame
+        A row for each numeric annotation and for each group: its `Measure`, its `Group`, and a
+        value for each component.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pca_core import interpret
+    >>> scores = pd.DataFrame({"PC1": [-3.0, -1.0, 1.0, 3.0]})
+    >>> arms = pd.DataFrame({"arm": ["a", "a", "b", "b"]})
+    >>> interpret.supplementary(scores, arms)[["Group", "PC1"]].to_numpy().tolist()
+    [['a', -2.0], ['b', 2.0]]
     """
     return supplementary_table(_associated(score_table, annotations), list(score_table.columns))
 
 
 def supplementary_table(found: Mapping[Any, Association], components: list[str]) -> pd.DataFrame:
+    """The table of `supplementary`, from associations that are already known.
+
+    Parameters
+    ----------
+    found : mapping of Association
+        By the annotation's name, as `Analysis.associations` gives them.
+    components : list of str
+        The components' names.
+
+    Returns
+    -------
+    DataFrame
+
+    Examples
+    --------
+    >>> from pca_core import Basis, analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris"))
+    >>> found = iris.associations(Basis(iris.result), 1)
+    >>> interpret.supplementary_table(found, ["PC1"])["PC1"].round(1).tolist()
+    [-2.2, 0.5, 1.7]
+    """
     rows: list[list[Any]] = []
     for name, one in found.items():
         if one.correlations is not None:
@@ -83,8 +206,27 @@ def _associated(score_table: pd.DataFrame, annotations: pd.DataFrame) -> dict[An
 def group_outline(points: Floats, level: float = 0.95) -> Floats:
     """A closed outline for a group's points in a plane.
 
-    It is the prediction ellipse that a fresh row of the group falls in with probability `level`.
-    For a tiny group that would be huge, so it is the hull of the points instead.
+    It is the prediction ellipse: the F limit of Hotelling's T² for a new row, in two dimensions
+    (Tracy, Young and Mason, 1992). Under five points get their convex hull instead.
+
+    Parameters
+    ----------
+    points : ndarray of shape (n_points, 2)
+    level : float, default=0.95
+        The probability that a fresh row of the group falls in the ellipse.
+
+    Returns
+    -------
+    ndarray of shape (n_corners, 2)
+        The last corner repeats the first.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> setosa = interpret.scores(iris, 2).to_numpy()[:50]
+    >>> interpret.group_outline(setosa).shape
+    (97, 2)
     """
     n = len(points)
     if n < FEWEST_FOR_ELLIPSE:
@@ -110,7 +252,29 @@ def _hull(points: Floats) -> Floats:
 
 
 def thin(points: Floats, most: int, groups: Ints | None = None) -> Ints:
-    """About `most` rows to draw: the farthest out, some of each group, and a seeded sample."""
+    """Which rows to draw: the farthest out, some of each small group, and a seeded sample.
+
+    Parameters
+    ----------
+    points : ndarray of shape (n_points, n_dimensions)
+    most : int
+        About how many to choose.
+    groups : ndarray of int, default=None
+        Each point's group, numbered from 0.
+
+    Returns
+    -------
+    ndarray of int
+        Positions, in rising order.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pca_core import interpret
+    >>> points = np.random.default_rng(0).normal(size=(100_000, 2))
+    >>> 900 < len(interpret.thin(points, 1000)) < 1200
+    True
+    """
     if len(points) <= most:
         return np.arange(len(points))
     spread = points.std(axis=0)

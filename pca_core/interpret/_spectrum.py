@@ -11,12 +11,34 @@ from pca_core._types import Floats, Ints
 from pca_core.interpret._labels import components
 from pca_core.messages import PCAError, percentage, report_progress
 
+# Leaves about seven draws beyond each end of a 95% interval.
 _RESAMPLES = 300
+# Past this many rows, groups of them are resampled, so that a resample's cost stops growing.
 _GROUPS = 400
+# A refit keeps columns × columns products for each group, and decomposes them for each resample.
 _MOST_REFITTED_COLUMNS = 64
 
 
 def variance_table(result: Decomposition) -> pd.DataFrame:
+    """The spectrum as a table.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+
+    Returns
+    -------
+    DataFrame
+        Each component's `Singular value`, `Variance`, `Ratio` and `Cumulative ratio`.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.variance_table(iris)["Ratio"].round(3).tolist()
+    [0.73, 0.229, 0.037, 0.005]
+    """
     columns = {
         "Singular value": result.singular_values,
         "Variance": result.explained_variance,
@@ -27,7 +49,30 @@ def variance_table(result: Decomposition) -> pd.DataFrame:
 
 
 def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
-    """The k of each common rule, and the rule in a line."""
+    """How many components each common rule keeps.
+
+    The rules are Kaiser's, the broken stick (Frontier, 1976), the elbow, that of Gavish and Donoho
+    (2014), and a target share of the variance.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit with every component.
+    target : float, default=0.9
+        The share for the last rule.
+
+    Returns
+    -------
+    DataFrame
+        Each rule's `k`, and a line `About` it.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.rules(iris).loc[["Kaiser", "90% of the variance"], "k"].tolist()
+    [1, 2]
+    """
     varying = int(result.whole().varying.sum())
     size = min(result.n_samples - 1, varying)
     ratios = result.explained_variance_ratio[:size]
@@ -59,19 +104,79 @@ def rules(result: Decomposition, target: float = 0.9) -> pd.DataFrame:
 
 
 def horn(result: Decomposition) -> int | None:
-    """The k of Horn's parallel analysis; None unless the fit is standardised, as that rule needs."""
+    """How many components parallel analysis keeps (Horn, 1965), at its 95th percentile.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit with every component.
+
+    Returns
+    -------
+    int or None
+        None unless the fit is standardised, as the rule needs.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.horn(iris)
+    1
+    """
     return parallel_analysis(result.whole()) if result.scaled else None
 
 
 def close_pairs(result: Decomposition, k: int) -> list[tuple[int, int]]:
-    """Neighbours, numbered from 1, whose sampling errors overlap (North's rule of thumb)."""
+    """Neighbouring components that are too close in variance to tell apart.
+
+    Their sampling errors of λ√(2/n) overlap: the rule of thumb of North and others (1982).
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are kept. The last is also compared with the next.
+
+    Returns
+    -------
+    list of (int, int)
+        Numbered from 1.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> interpret.close_pairs(analyse(datasets.example("wine")).result, 4)
+    [(4, 5)]
+    """
     variance = result.explained_variance[: min(k + 1, result.rank)]
     errors = (variance[:-1] + variance[1:]) * np.sqrt(2 / result.n_samples)
     return [(i + 1, i + 2) for i in np.flatnonzero(-np.diff(variance) < errors).tolist()]
 
 
 def ratio_intervals(result: Decomposition, k: int | None = None) -> pd.DataFrame:
-    """95% bootstrap intervals for the first `k` ratios. Refused with under five rows a column."""
+    """95% bootstrap intervals for the first ratios of explained variance.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit that has its rows, and at least five of them for each column.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame
+        Each component's `Ratio`, `Low` and `High`.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> ratio, low, high = interpret.ratio_intervals(iris, 2).loc["PC1"]
+    >>> 0.65 < low < ratio < high < 0.8
+    True
+    """
     n, p, k = result.n_samples, result.n_features, result.checked_k(k)
     if n < 5 * p:
         raise PCAError(

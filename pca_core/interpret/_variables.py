@@ -24,35 +24,153 @@ def _by_column(
 
 
 def axes(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """Each column's weight in the scores. Unless they are rotated, the axes have unit length."""
+    """Each column's weight in the scores.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        Unless they are rotated, the axes have unit length.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.axes(iris, 2)["PC1"].round(2).tolist()
+    [0.52, -0.27, 0.58, 0.56]
+    """
     return _by_column(result, k, Basis.weights)
 
 
 def loadings(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """Axes times the square root of their variance, and then rotated if they are."""
+    """The axes times the square root of their variance, and then rotated if they are.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        After promax, these are the pattern.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.loadings(iris, 2)["PC1"].round(2).tolist()
+    [0.89, -0.46, 0.99, 0.96]
+    """
     return _by_column(result, k, Basis.loadings)
 
 
 def correlations(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """Each column's correlation with each component's scores; 0 for a constant column."""
+    """Each column's correlation with each component's scores.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        0 for a constant column.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.correlations(iris, 2)["PC1"].round(2).tolist()
+    [0.89, -0.46, 0.99, 0.96]
+    """
     return _by_column(result, k, Basis.column_correlations)
 
 
 def cos2(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """The share of each column's variance that each component shows."""
+    """The share of each column's variance that each component shows.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        The squares of `correlations`.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.cos2(iris, 2)["PC1"].round(2).tolist()
+    [0.79, 0.21, 0.98, 0.93]
+    """
     return correlations(result, k) ** 2
 
 
 def contributions(result: Decomposition | Basis, k: int | None = None) -> pd.DataFrame:
-    """The percentage of each component that each column makes."""
+    """The percentage of each component that each column makes.
+
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int, default=None
+        How many components; None is all.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        Each component's sum is 100.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.contributions(iris, 2)["PC1"].round(1).tolist()
+    [27.2, 7.3, 33.7, 31.9]
+    """
     squares = (axes if basis_of(result).turn is None else loadings)(result, k) ** 2
     return 100 * squares / squares.sum()
 
 
 def loading_table(result: Decomposition | Basis, k: int) -> pd.DataFrame:
-    """The loadings, each column under the component that it weighs most in, and its `Communality`.
+    """The loadings, with each column under the component that it weighs most in.
 
-    That is the share of its variance which the `k` components keep, whatever their rotation.
+    Parameters
+    ----------
+    result : Decomposition or Basis
+        A fit, or its rotated components.
+    k : int
+        How many components are kept.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k + 1)
+        The last column is the `Communality`: the share of a column's variance which the `k`
+        components keep, whatever their rotation.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.loading_table(iris, 2)["Communality"].round(2).tolist()
+    [0.98, 0.94, 0.92, 0.99]
     """
     table = loadings(result, k)
     sizes = np.abs(table.to_numpy())
@@ -61,7 +179,25 @@ def loading_table(result: Decomposition | Basis, k: int) -> pd.DataFrame:
 
 
 def rotation_table(basis: Basis) -> pd.DataFrame:
-    """Each rotated component's variance, and after promax its correlations with the others."""
+    """Each rotated component's variance, and after promax its correlations with the others.
+
+    Parameters
+    ----------
+    basis : Basis
+        What `pca_core.rotated` gives.
+
+    Returns
+    -------
+    DataFrame
+        Each component's `Variance`, `Ratio` and `Cumulative ratio`, and then any correlations.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret, rotated
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.rotation_table(rotated(iris, 2, "varimax"))["Ratio"].round(2).tolist()
+    [0.68, 0.28]
+    """
     names = basis.names()
     columns = {
         "Variance": basis.variance,
@@ -74,7 +210,27 @@ def rotation_table(basis: Basis) -> pd.DataFrame:
 
 
 def reconstruction_error(result: Decomposition, k: int) -> pd.DataFrame:
-    """What `k` components lose of each column: a share of its variance, and an error in its units."""
+    """What the first components lose of each column.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are kept.
+
+    Returns
+    -------
+    DataFrame
+        Each column's `Share lost` of its variance, and its `RMS error` in its own units.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.reconstruction_error(iris, 2)["Share lost"].round(2).tolist()
+    [0.08, 0.01, 0.02, 0.06]
+    """
     lost = result.leading(result.checked_k(k)).unfound
     lost = np.zeros(result.n_features) if lost is None else lost
     n = result.n_samples
@@ -86,7 +242,27 @@ def reconstruction_error(result: Decomposition, k: int) -> pd.DataFrame:
 
 
 def varimax(result: Decomposition, k: int) -> pd.DataFrame:
-    """The first `k` loadings after a Kaiser-normalised varimax rotation, as R's `varimax` gives."""
+    """The first loadings after a varimax rotation (Kaiser, 1958), as R's `varimax` gives them.
+
+    Parameters
+    ----------
+    result : Decomposition
+        A fit.
+    k : int
+        How many components are rotated.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, k)
+        Not sorted by variance. Each component's largest loading is positive.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.varimax(iris, 2)["RC1"].round(2).tolist()
+    [0.96, -0.14, 0.94, 0.93]
+    """
     original = Basis(result).loadings(slice(result.checked_k(k)))
     rotated = original @ rotation.varimax(original)
     orient(rotated.T)
@@ -94,7 +270,27 @@ def varimax(result: Decomposition, k: int) -> pd.DataFrame:
 
 
 def describe(weights: pd.DataFrame, most: int = 4) -> pd.Series:
-    """A sentence for each column of loadings, naming the columns or bands that weigh most in it."""
+    """A sentence for each component, naming the columns or bands that weigh most in it.
+
+    Parameters
+    ----------
+    weights : DataFrame of shape (n_features, k)
+        Loadings or axes.
+    most : int, default=4
+        How many columns or bands a sentence may name.
+
+    Returns
+    -------
+    Series of str
+        By component.
+
+    Examples
+    --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
+    >>> interpret.describe(interpret.loadings(iris, 2), most=1)["PC1"]
+    'PC1 rises with “petal length (cm)”.'
+    """
     names = [str(name) for name in weights.index]
     places, sentences = curve_of(names), {}
     for component, column in weights.items():
@@ -129,6 +325,8 @@ def described(weights: pd.DataFrame, most: int = 4) -> Ints:
 
     Examples
     --------
+    >>> from pca_core import analyse, datasets, interpret
+    >>> iris = analyse(datasets.example("iris")).result
     >>> interpret.described(interpret.loadings(iris, 2), most=1).tolist()
     [1, 2]
     """

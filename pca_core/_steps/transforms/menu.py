@@ -53,7 +53,7 @@ def along_rows(choices: Mapping[str, Any]) -> bool:
 
 
 def recipe(transform: str, **more: Any) -> dict[str, Any]:
-    """The changes for an answer. They name the scaling, so that it holds over an earlier --scale."""
+    """The changes for an answer. They include the scaling, so that it overrides an earlier --scale."""
     return {"transform": transform, **TRANSFORM.implies[transform], **more}
 
 

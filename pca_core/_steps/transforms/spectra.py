@@ -23,9 +23,10 @@ from pca_core._types import Floats
 from pca_core.messages import counted, listed
 
 _ORDERS = {"first-derivative": 1, "second-derivative": 2}
+# Five points on each side: a default that smooths noise and keeps narrow peaks. `window` sets it.
 _USUAL_WINDOW = 11
-# A step along the axis this many times its neighbours is a band that was cut out. Where the
-# headers were rounded, steps of 1 and 2 take turns, and it takes the larger figure.
+# A step along the axis this many times its neighbours marks a band that was cut out. Rounded
+# headers make steps of 1 and 2 alternate, so there the larger figure applies.
 _CUT, _CUT_IF_ROUNDED = 1.8, 3.5
 
 WINDOW = Option(
@@ -90,7 +91,7 @@ class NormalVariate(Transform):
 class Derivative(Transform):
     """Savitzky and Golay (1964), as SciPy's `savgol_filter` gives it.
 
-    That takes longer to import than most files to read, and to run than a product of matrices.
+    It is done here as a product of matrices, because `scipy.signal` is slower to import and to run.
     """
 
     id = "derivative"
