@@ -4,22 +4,23 @@ Keys start with a digest of the data's whole content, so only someone who holds 
 reach an entry. (Streamlit's own caches hash a sample of an array, and count entries.)
 """
 
+import math
 import sys
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import is_dataclass
 from functools import partial
-from typing import Any, TypeVar, cast
+from operator import itemgetter
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import TTLCache
 
-from pca_core.messages import progress_to
-
 Value = TypeVar("Value")
 _HOUR = 3600
+# As shares of the budget: an entry that is small, and what all such may take.
+_SMALL, _SMALL_TOGETHER = 0.01, 0.2
 _ABSENT = object()
 
 
@@ -48,29 +49,40 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
     return sys.getsizeof(value)  # pandas objects report their contents
 
 
+def _shelf(most_bytes: float) -> "TTLCache[Hashable, tuple[Any, int]]":
+    """Of values, each with its size."""
+    return TTLCache(most_bytes, _HOUR, getsizeof=itemgetter(1))
+
+
 class Cache:
-    def __init__(self, most_bytes: int) -> None:
-        # An entry larger than the whole budget displaces all others, or it could never be shown.
-        self._entries: TTLCache[Hashable, Any] = TTLCache(
-            most_bytes, _HOUR, getsizeof=lambda value: min(1000 + size_of(value), most_bytes)
-        )
+    """Large entries make way for each other first, so that one large table does not displace all."""
+
+    def __init__(self, most_bytes: int, held_elsewhere: Callable[[], int] = lambda: 0) -> None:
+        """The bytes that are `held_elsewhere` count against the same budget."""
+        self._most, self._held_elsewhere = most_bytes, held_elsewhere
+        self._small, self._large = _shelf(most_bytes * _SMALL_TOGETHER), _shelf(math.inf)
         self._lock = threading.RLock()
         self._computing: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
-        self._jobs: dict[Hashable, Future[Any]] = {}
-        self._progress: dict[Hashable, float] = {}
-        self._workers = ThreadPoolExecutor(2, thread_name_prefix="pca-background")
 
     def peek(self, key: Hashable, default: object = None) -> Any:
         with self._lock:
-            return self._entries.get(key, default)
+            return (self._small.get(key) or self._large.get(key) or (default,))[0]
 
     def put(self, key: Hashable, value: object) -> None:
+        size = 1000 + size_of(value)
         with self._lock:
-            self._entries[key] = value
+            self.forget(key)
+            (self._small if size < self._most * _SMALL else self._large)[key] = value, size
+            self.trim()
 
     def forget(self, key: Hashable) -> None:
         with self._lock:
-            self._entries.pop(key, None)
+            self._small.pop(key, None)
+            self._large.pop(key, None)
+
+    def forget_large(self) -> None:
+        with self._lock:
+            self._large.clear()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """A caller that finds the same work under way waits for it."""
@@ -82,40 +94,10 @@ class Cache:
                 self.put(key, value := compute())
         return value
 
-    def expire(self) -> None:
+    def trim(self, spare: int = 0) -> None:
+        """Leaves `spare` bytes of the budget free. The newest entry stays, or it could never be shown."""
         with self._lock:
-            self._entries.expire()
-
-    def start(
-        self, key: Hashable, compute: Callable[[], Value], patience: float = 0
-    ) -> Value | None:
-        """The value if it is ready within `patience` seconds. Else None, and the work goes on."""
-        with self._lock:
-            value: Value | None = self._entries.get(key)
-            if value is not None:
-                return value
-            if (job := self._jobs.get(key)) is None:
-                job = self._jobs[key] = self._workers.submit(self._run, key, compute)
-            elif not job.done():
-                return None
-        if not wait([job], patience).done:
-            return None
-        with self._lock:
-            self._jobs.pop(key, None)
-        return cast("Value", job.result())
-
-    def progress(self, key: Hashable) -> float | None:
-        """The share done of work that is still going on."""
-        with self._lock:
-            job = self._jobs.get(key)
-            return self._progress.get(key, 0) if job and not job.done() else None
-
-    def _run(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        try:
-            with progress_to(lambda _, share: self._progress.update({key: share})):
-                value = self.get(key, compute)
-        finally:
-            self._progress.pop(key, None)
-        with self._lock:  # a failed job stays, for the next `start` to raise its error
-            self._jobs.pop(key, None)
-        return value
+            self._small.expire()
+            room = self._most - self._small.currsize - self._held_elsewhere() - spare
+            while self._large.currsize > room and len(self._large) > 1:
+                self._large.popitem()

@@ -8,12 +8,15 @@ from pca_core import Limits, PCAError
 from pca_core.limits import MB
 
 LOCAL_UPLOAD_MB = 500
+# The reading process takes about 70 MB before it has read anything.
+_LEAST_READING_MB = 200
 
 
 @dataclass(frozen=True)
 class Config:
     limits: Limits
     cache_bytes: int
+    """For uploads, tables and results together."""
     reload_bytes: int
     base_url: str
     store_url: str
@@ -32,8 +35,9 @@ def load_config(upload_mb: int = LOCAL_UPLOAD_MB) -> Config:
             cells=_number("MAX_CELLS", 200_000 * upload_mb),
             columns=_number("MAX_COLUMNS", Limits.columns),
             unpacked_mb=_number("MAX_UNPACKED_MB", 2 * upload_mb),
+            reading_mb=_number("READING_MB", max(6 * upload_mb, _LEAST_READING_MB)),
         ),
-        cache_bytes=_number("CACHE_MB", 5 * upload_mb) * MB,
+        cache_bytes=_number("CACHE_MB", 6 * upload_mb) * MB,
         reload_bytes=_number("RELOAD_MB", 2 * upload_mb) * MB,
         base_url=os.environ.get("PCA_EXPLORER_BASE_URL", ""),
         store_url=os.environ.get("PCA_EXPLORER_STORE")

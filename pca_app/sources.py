@@ -1,19 +1,19 @@
 """Where the data comes from, and the one way from there to an analysis."""
 
 import hashlib
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 import pca_core
-from pca_app.cache import Cache
+from pca_app.cache import Cache, size_of
 from pca_app.sharing.archive import Public, is_archive, preview, unpack
+from pca_app.turns import turn
 from pca_core import Analysis, Extract, Limits, Reading, Settings, Table, datasets
 from pca_core.datasets import EXAMPLES, Recipe
 
-# Reading and fitting need several times the table's size for a moment; visitors take turns.
-_turns = threading.Semaphore(2)
+_uploads: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
 
 
 class Source(ABC):
@@ -50,11 +50,14 @@ class Source(ABC):
         """Of a large table, with only the leading components."""
         key = self.key_for(settings, annotations)
 
+        def read() -> Table | Extract | Analysis:
+            with turn():
+                return self.read(settings.reading, limits)
+
         def analyse() -> Analysis:
-            with _turns:
-                content = cache.get(key[:2], lambda: self.read(settings.reading, limits))
-                if isinstance(content, Analysis):
-                    return content
+            if isinstance(content := cache.get(key[:2], read), Analysis):
+                return content
+            with turn(size_of(content)):
                 sheet = annotations and pca_core.sample_sheet(annotations.data, limits)
                 return pca_core.analyse(content, settings.preparation, sheet, leading_first=True)
 
@@ -151,4 +154,11 @@ def _named(public: Public) -> Source:
 
 def upload(name: str, data: bytes, query: Mapping[str, str] | None = None) -> Upload:
     kind = Archive if is_archive(data) else File
-    return kind(name, hashlib.sha256(data).hexdigest(), data, query or {})
+    made = kind(name, hashlib.sha256(data).hexdigest(), data, query or {})
+    _uploads[id(made)] = made
+    return made
+
+
+def uploaded_bytes() -> int:
+    """Of all uploads that something still holds."""
+    return sum(len(held.data) for reference in _uploads.valuerefs() if (held := reference()))

@@ -8,20 +8,43 @@ from typing import Any
 
 
 class PCAError(ValueError):
-    """Bad input. The message gives the cause, the place and the remedy."""
+    """Bad input. The message gives the cause, the place and the remedy.
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> pca_core.fit([[1.0, 2.0]])
+    Traceback (most recent call last):
+    pca_core.messages.PCAError: PCA needs at least two rows, but there is only 1 row.
+    """
 
 
 @dataclass(frozen=True)
 class Note:
-    """One automatic decision: what was done, to what, and why."""
+    """One automatic decision: what was done, to what, and why.
+
+    Attributes
+    ----------
+    text : str
+        The decision in words.
+    action : str
+        A label for the other choice, such as "Keep them"; empty if there is none.
+    changes : mapping
+        The settings that make the other choice; see `Settings.changed`.
+    of_rows : str
+        The end of `text`, if that quotes rows of the file, whose labels may name people.
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> pca_core.analyse(pca_core.read(b"a,b,c\\n1,2,7\\n4,6,7\\n3,1,7")).notes[0].text
+    'Left out: “c” (constant).'
+    """
 
     text: str
     action: str = ""
-    """A label for the other choice, such as "Keep them"."""
     changes: Mapping[str, Any] = field(default_factory=dict)
-    """The settings that make the other choice; see `Settings.changed`."""
     of_rows: str = ""
-    """The end of `text`, if that quotes rows of the file, whose labels may name people."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +61,28 @@ class Remove:
 
 @dataclass(frozen=True)
 class Answer:
+    """One way to answer a `Question`.
+
+    Attributes
+    ----------
+    label : str
+        For a button, so with no free text of the user's.
+    changes : mapping
+        The settings that give this answer; see `Settings.changed`.
+    lead : str
+        How the sentence on its effect starts.
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> answer = pca_core.Answer("It is a label", {"roles": (("Gen", "annotation"),)})
+    >>> pca_core.Settings().changed(**answer.changes).preparation.roles
+    (('Gen', 'annotation'),)
+    """
+
     label: str
-    """For a button, so with no free text of the user's."""
     changes: Mapping[str, Any]
     lead: str = "Then"
-    """How the sentence on its effect starts."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +139,12 @@ def printable(text: str) -> str:
 
 
 _listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
+_latest: ContextVar[tuple[str, float]] = ContextVar("latest", default=("Working", 0))
 
 
 @contextmanager
 def progress_to(listener: Callable[[str, float], None]) -> Iterator[None]:
-    """Within the block, long steps call `listener(what, share_done)`."""
+    """Within the block, long steps call `listener(what, share_done)`, which ends them if it raises."""
     token = _listener.set(listener)
     try:
         yield
@@ -113,4 +154,10 @@ def progress_to(listener: Callable[[str, float], None]) -> Iterator[None]:
 
 def report_progress(what: str, share_done: float) -> None:
     if listener := _listener.get():
+        _latest.set((what, share_done))
         listener(what, share_done)
+
+
+def report_life() -> None:
+    """For work that cannot tell how far it is, so that it can be ended too."""
+    report_progress(*_latest.get())

@@ -149,7 +149,7 @@ class _Scores:
     def _rows(self, rows: Ints, look: Trace, **more: Any) -> Trace:
         if self.shape:
             look = look | {"symbol": np.take(self.shape.looks, self.shape.codes[rows]).tolist()}
-        labels = self.findings.result.sample_names.gather(rows)
+        labels = self.findings.result.sample_names.rename("").gather(rows)
         numbers = self.row_numbers[rows].tolist()
         return marks.points(self.points[rows], labels, marker=look, customdata=numbers, **more)
 
@@ -291,7 +291,7 @@ class _Scores:
         short = short_names(self.findings.analysis.features, length) if len(columns) else []
         texts = {at: short[j] for at, j in enumerate(columns)}
         at = (len(tips) + np.searchsorted(self.drawn, self.named)).tolist()
-        labels = self.findings.result.sample_names.gather(self.named).to_list()
+        labels = self.findings.result.sample_names.rename("").gather(self.named).to_list()
         places = [tips, self.points[self.drawn]]
         for extra in self.extras:
             if self.findings.view.point_labels and len(labels) + extra.total <= FEW_ROWS:

@@ -155,6 +155,8 @@ class Change:
 
     table: str
     changes: Mapping[str, Any]
+    stand_in_k: int | None = None
+    """The k that they showed for want of a suggestion. Once the visitor works with it, it stays."""
 
     def after(self, state: State) -> State:
         shown, requested = state.shown, state.requested
@@ -165,6 +167,8 @@ class Change:
             same = latest.table == self.table
             return _request(state, latest.changed(**self.changes)) if same else state
         # Only the view changes, so nothing needs loading. What is being loaded gets it too.
+        if changed.settings.view.k is None and changed.settings.view.target is None:
+            changed = changed.changed(k=self.stand_in_k)
         if requested and requested.table == self.table:
             requested = requested.changed(**self.changes)
         message = state.message if state.rejected else ""

@@ -11,9 +11,11 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from pca_app.page.actions import Action
+from pca_app.page.actions import Action, Tell
+from pca_app.page.host import host
 from pca_app.page.session import session
-from pca_app.sources import Upload, upload
+from pca_app.sources import Upload
+from pca_core import PCAError
 
 Value = TypeVar("Value")
 Meaning = Callable[[Any], Action | None]
@@ -105,7 +107,10 @@ def uploader(label: str, name: str, meaning: Callable[[Upload], Action]) -> None
         context = get_script_run_ctx()
         if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
             files.remove_file(context.session_id, file.file_id)
-        return meaning(upload(file.name, file.getvalue()))
+        try:
+            return meaning(host().admit(file.name, file.getvalue()))
+        except PCAError as error:
+            return Tell(str(error))
 
     st.file_uploader(label, key=_key(name, None, take))
 

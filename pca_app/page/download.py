@@ -1,5 +1,8 @@
 """The Download menu. A file is made only when it is asked for."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
 from pca_app.exports import exports
@@ -8,6 +11,12 @@ from pca_app.page import text
 from pca_app.page.pieces import choose_extras
 from pca_app.page.run import Run
 from pca_core.messages import counted
+
+
+def _make(run: Run, extras: tuple[str, ...] | None, name: str) -> bytes:
+    """The button outlives the run, so it holds the way to the analysis and not the analysis."""
+    run = replace(run, awaited={})
+    return exports(run.findings, run.finished_check, extras)[name].make()
 
 
 def draw(run: Run) -> None:
@@ -20,7 +29,7 @@ def draw(run: Run) -> None:
         for name, export in exports(findings, run.finished_check, extras).items():
             st.download_button(
                 export.label,
-                export.make,
+                partial(_make, run, extras, name),
                 name,
                 on_click="ignore",
                 type="primary" if name == "report.html" else "secondary",

@@ -43,11 +43,17 @@ def main() -> None:
     if not arriving and (run.state.rejected or not run.state.message):
         address.show(query)
     redraw_when_done(run)
+    visitor.forget_undrawn()
+    run.release()
 
 
 def _load(visitor: Session) -> Run:
     """Takes up the requested data and settings if they work, and else keeps the last that did."""
-    while choice := (run := Run(visitor.state, host(), room.measured())).state.requested:
+    while choice := (
+        run := Run(visitor.state, host(), room.measured(), visitor.token)
+    ).state.requested:
+        if choice.key != run.state.shown.key:
+            run.host.jobs.abandon(visitor.token)
         try:
             run.load(choice)
         except PCAError as error:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pca_app.findings import Findings, quick_to_check
@@ -11,6 +11,7 @@ from pca_app.page.actions import Change
 from pca_app.page.host import Host
 from pca_app.page.room import Room
 from pca_app.page.state import Choice, State
+from pca_app.turns import turn
 from pca_core import Analysis, Question, RowlessAnalysis, suggest_k
 
 if TYPE_CHECKING:
@@ -33,11 +34,18 @@ class Verdict:
     """Whether it has run or is running."""
 
 
+def _in_turn(analysis: Analysis, compute: Callable[[], Value]) -> Value:
+    with turn(8 * analysis.result.n_samples * analysis.result.n_features):
+        return compute()
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     state: State
     host: Host
     room: Room = field(default_factory=Room)
+    visitor: str = ""
+    """The token of its session."""
     awaited: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
     """The work that this run went ahead without, by its key in the cache."""
 
@@ -53,9 +61,9 @@ class Run:
 
         def complete() -> bool:
             time.sleep(_DRAWING_SECONDS)
-            cache.put(
-                shown.key, self.load(shown).completed()
-            )  # both would count against the budget
+            first = self.load(shown)
+            # It takes the place of the first, or both would count against the budget.
+            cache.put(shown.key, _in_turn(first, first.completed))
             return True
 
         if not (found := self.load(shown)).is_complete:
@@ -65,8 +73,10 @@ class Run:
 
     def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
         """None if the page must go ahead without."""
-        if (found := self.host.cache.start(self.key(what), compute, _PATIENCE_SECONDS)) is None:
-            self.awaited[self.key(what)] = compute
+        key, work = self.key(what), partial(_in_turn, self.analysis, compute)
+        found: Value | None = self.host.jobs.start(key, work, self.visitor, _PATIENCE_SECONDS)
+        if found is None:
+            self.awaited[key] = work
         return found
 
     @cached_property
@@ -103,7 +113,7 @@ class Run:
     def _check(self) -> "Check":
         from pca_core.interpret import check
 
-        return check(self.analysis.result)
+        return _in_turn(analysis := self.analysis, lambda: check(analysis.result))
 
     def key(self, *more: Hashable) -> Hashable:
         return (*self.state.shown.key, *more)
@@ -113,7 +123,19 @@ class Run:
         return self.host.cache.get(self.key(what, self.analysis.is_complete), compute)
 
     def change(self, **changes: Any) -> Change:
-        return Change(self.state.shown.table, changes)
+        return Change(self.state.shown.table, changes, self.stand_in_k)
+
+    @cached_property
+    def stand_in_k(self) -> int | None:
+        """The k on show, while the suggestion that it should follow is on its way."""
+        return None if self.findings.suggestion else self.findings.k
+
+    def release(self) -> None:
+        """Its widgets outlive it, and must not keep a table that the cache has let go."""
+        self.stand_in_k  # noqa: B018  (as the visitor saw it)
+        self.awaited.clear()
+        for name in ("analysis", "findings", "questions", "verdict"):
+            vars(self).pop(name, None)
 
     def setting(self, name: str) -> tuple[str, Any, Callable[[Any], Change]]:
         """The name, value and meaning of the control for one field of the view."""

@@ -38,6 +38,7 @@ class Session:
         """The query that the session was opened with; None until it has been followed."""
         self.state = State()
         self.widgets: dict[str, Widget] = {}
+        self._drawn: set[str] = set()
         self._clicks: list[Action] = []
         # Under `runner.fastReruns` an abandoned run overlaps the next. Streamlit ends it when it
         # next touches `st.session_state`, which `listen` and `bind` do before they change anything.
@@ -61,6 +62,7 @@ class Session:
                 if (value := widget.read(st.session_state[widget.key])) != widget.value:
                     self.widgets[name] = replace(widget, value=value)
                     self.dispatch(widget.action(widget.value, value))
+            self._drawn.clear()
             while self._clicks:
                 self.dispatch(self._clicks.pop(0))
 
@@ -80,7 +82,13 @@ class Session:
             else:
                 widget = Widget(f"{name}--{secrets.token_hex(4)}", form, value, value, read, action)
             self.widgets[name] = widget
+            self._drawn.add(name)
             return widget
+
+    def forget_undrawn(self) -> None:
+        """At the end of a run. Each widget keeps alive the state, and so the upload, that it was drawn for."""
+        with self._lock:
+            self.widgets = {name: w for name, w in session().widgets.items() if name in self._drawn}
 
 
 def session() -> Session:

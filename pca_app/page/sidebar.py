@@ -13,6 +13,7 @@ from pca_app.page.run import Run
 from pca_app.page.session import session
 from pca_app.page.state import FIRST_EXAMPLE
 from pca_app.sources import Archive, Example, File, Generated
+from pca_app.turns import turn
 from pca_core import Reading, Table, TableAnalysis, sheet_names
 from pca_core.datasets import EXAMPLES
 from pca_core.settings import SEPARATORS, STEPS, Option
@@ -118,7 +119,15 @@ def _reading(run: Run, file: File, table: Table | None) -> None:
         meaning = meaning or _setting(run, name)[2]
         controls.menu(label, name, getattr(used, name), meaning, options, placeholder="Automatic")
 
-    if sheets := table.sheets if table else sheet_names(file.data):
+    def sheets_of_failed() -> list[str]:
+        with turn():
+            return sheet_names(file.data, run.host.config.limits)
+
+    if (
+        sheets := table.sheets
+        if table
+        else run.host.cache.get((file.key, "sheets"), sheets_of_failed)
+    ):
         choose(
             "Sheet",
             "sheet",

@@ -31,12 +31,12 @@ def working(what: str) -> Iterator[None]:
 def redraw_when_done(run: Run) -> None:
     """Starts the work that a run went ahead without, now that its charts are on their way."""
     for key, compute in run.awaited.items():
-        run.host.cache.start(key, compute)
+        run.host.jobs.start(key, compute, run.visitor)
     if run.awaited:
-        _poll(list(run.awaited))
+        _poll(list(run.awaited), run.visitor)
 
 
 @st.fragment(run_every=0.3)
-def _poll(keys: list[Hashable]) -> None:
-    if any(host().cache.progress(key) is None for key in keys):
+def _poll(keys: list[Hashable], visitor: str) -> None:
+    if not host().jobs.still_running(keys, visitor):
         st.rerun()

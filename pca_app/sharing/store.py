@@ -116,7 +116,7 @@ class Store:
                 name = match[1] if match[3] == "share" else ""
                 live.append(_Entry(info["name"], name, info["size"], int(match[2])))
             else:
-                with suppress(FileNotFoundError):
+                with suppress(OSError):  # it is gone already, or the store is read-only
                     self._fs.rm_file(info["name"])
         return live
 

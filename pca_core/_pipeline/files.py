@@ -28,11 +28,34 @@ def analyse_files(
     keep_rows: bool = False,
     on_cluster: bool = False,
 ) -> Analysis:
-    """The rows of all the files as one table.
+    """Reads, prepares and fits the rows of some files as one table, streaming them if they are large.
 
-    Large files are streamed unless the choices, or `keep_rows`, need them in memory and they are
-    within the limits. `on_cluster` streams on Dask's current scheduler. `annotations` is as for
-    `analyse`, and needs the rows in memory.
+    Parameters
+    ----------
+    files : path or sequence of paths
+        With the same columns, which are matched by name.
+    settings : Settings, optional
+        How they are read and prepared.
+    limits : Limits, optional
+        How much is held in memory.
+    annotations : DataFrame, path or bytes, optional
+        Sample information, as for `analyse`. It needs the rows in memory.
+    keep_rows : bool, default=False
+        Load the files however large, as long as they are within the limits.
+    on_cluster : bool, default=False
+        Stream on Dask's current scheduler.
+
+    Returns
+    -------
+    Analysis
+        A `TableAnalysis`, or a `RowlessAnalysis` if it was streamed.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> import pca_core
+    >>> pca_core.analyse_files(str(files("pca_core") / "data/iris.csv")).n_rows
+    150
     """
     files = [files] if isinstance(files, str | PathLike) else files
     paths, settings, limits = (

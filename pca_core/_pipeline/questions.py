@@ -208,6 +208,7 @@ _SETTLED = {
     "label": "“{}” is a measurement",
     "total": "“{}” is a measurement",
     "code": "{} is a value, not a code for “missing”",
+    "suffix": "“{}” holds labels",
     "dash": "a dash means “missing”",
     "decimal": "the decimal mark was guessed right",
     "header": "the first row is data",

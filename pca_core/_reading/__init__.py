@@ -19,22 +19,22 @@ from typing import IO, Any, Literal
 import polars as pl
 from python_calamine import CalamineError
 
+from pca_core._reading.child import capped
 from pca_core._reading.choices import Reading
 from pca_core._reading.dialect import lines_of
 from pca_core._reading.exports import FRAMED, Parse
 from pca_core._reading.frames import frame_cells, read_npy, read_parquet
-from pca_core._reading.sheets import read_sheet
+from pca_core._reading.sheets import WORKBOOK, read_sheet
 from pca_core._reading.statistical import SPSS, STATA, read_statistical
-from pca_core._reading.table import Table, stack
+from pca_core._reading.table import Table
 from pca_core._reading.text import (
     Opener,
-    TextPart,
     file_opener,
     spool_to_memory,
+    table_of,
     text_parts,
 )
 from pca_core._reading.understanding import understood
-from pca_core._solver.threads import in_threads, overlapped
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
@@ -42,7 +42,7 @@ Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy", "SPSS", "Stata"
 
 _SIGNATURES: dict[bytes, Format] = {
     rb"\x1f\x8b": "gzip",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook",
+    WORKBOOK: "workbook",
     rb"PAR1[\x15\x00]": "Parquet",
     rb"\x93NUMPY": "NumPy",
     SPSS: "SPSS",
@@ -55,6 +55,10 @@ _NO_TABLES = {
 }
 # What a different reading would change is measured on this much of a large file.
 _SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_CELLS = 2 * MB, 40, 300_000
+
+
+# A packed file that is larger than this is measured before it is held: it may unpack to gigabytes.
+_MEASURED_ABOVE = 16 * MB
 
 
 def format_of(start: bytes) -> Format:
@@ -72,11 +76,32 @@ def read(
     reading: Reading | None = None,
     limits: Limits | None = None,
 ) -> Table:
-    """The table in a file, given its content or its path."""
+    """The table in a file of any format that is listed in docs/files.md.
+
+    Parameters
+    ----------
+    source : bytes or path
+        The file's content, or where it is.
+    reading : Reading, optional
+        Choices that override the guesses.
+    limits : Limits, optional
+        How much is accepted.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> pca_core.read(b"mass;length\\n1,5;20\\n2,5;31").values.tolist()
+    [[1.5, 20.0], [2.5, 31.0]]
+    """
     reading, limits = reading or Reading(), limits or Limits()
     opener: Opener
     if isinstance(source, bytes):
         opener = _opener(source)
+        limits.announce(len(source))
     else:
         opener = file_opener(Path(source))
         with readable(path := Path(source)), path.open("rb") as file:
@@ -149,9 +174,9 @@ def _format(opener: Opener) -> Format:
 
 def _unpacked(opener: Opener, limits: Limits) -> Opener:
     with opener() as packed, gzip.open(packed) as file:
-        if len(data := file.read(64 * MB)) == 64 * MB:
-            # Measuring first keeps a small file that unpacks to gigabytes from taking the memory.
-            while file.read(16 * MB):
+        data = file.read(_MEASURED_ABOVE)
+        if len(data) == _MEASURED_ABOVE:
+            while file.read(MB):
                 limits.check_unpacked(file.tell())
             file.seek(0)
             data = file.read()
@@ -170,7 +195,7 @@ def _from_typed(cells: Table, reading: Reading, limits: Limits) -> Table:
 
 
 def _read_workbook(data: bytes, reading: Reading, limits: Limits) -> Table:
-    sheet = read_sheet(data, reading.sheet, limits)
+    sheet = capped(read_sheet, data, reading.sheet, limits=limits)
     fixed = {"encoding": "utf_8", "separator": ","}
     text = sheet.text
     # Whole lines of a CSV file may have been pasted into one column.
@@ -200,10 +225,7 @@ def _read_text(
     """`fixed` holds choices that the source has already made."""
 
     def parse(source: Opener, reading: Reading) -> Table:
-        parts = text_parts(source, reading, limits, spool_to_memory)
-        rows = sum(in_threads(TextPart.most_rows, parts))
-        limits.check_shape(rows, len(parts[0].layout.header.names))
-        return stack(overlapped(TextPart.table, parts, "Reading the file"), rows)
+        return table_of(text_parts(source, reading, limits, spool_to_memory), limits)
 
     def table_in(source: Opener, reading: Reading) -> Table:
         given = replace(reading, **fixed)

@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pca_core._reading.child import capped
 from pca_core._reading.choices import Reading
 from pca_core._reading.numbers import fill_in, flatten, guess_decimal
 from pca_core._reading.table import Table, name_columns
 from pca_core._solver.decomposition import is_frame
 from pca_core._solver.threads import slices
-from pca_core.limits import Limits
-from pca_core.messages import PCAError
+from pca_core.limits import MB, Limits
+from pca_core.messages import PCAError, listed
 
 _PART_CELLS = 4_000_000
 
@@ -29,9 +30,40 @@ os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 
 def read_parquet(data: bytes, reading: Reading, limits: Limits) -> Table:
+    """Numbers take what the shape says. Only text can swell, and is worth a process of its own."""
     scan = pl.scan_parquet(io.BytesIO(data))
     limits.check_shape(*_shape(scan))
-    return _declared_by_pandas(from_frame(scan.collect(), reading), io.BytesIO(data))
+    if all(kind.is_numeric() or _is_unusable(kind) for kind in scan.collect_schema().values()):
+        return _read_parquet(data, reading, limits)
+    return capped(_read_parquet, data, reading, limits=limits)
+
+
+def _read_parquet(data: bytes, reading: Reading, limits: Limits) -> Table:
+    table = from_frame(_collected(pl.scan_parquet(io.BytesIO(data)), limits), reading)
+    limits.check_words(len(table.words))
+    return _declared_by_pandas(table, io.BytesIO(data))
+
+
+def _is_unusable(kind: pl.DataType) -> bool:
+    return kind.is_nested() or isinstance(kind, pl.Binary | pl.Object | pl.Duration | pl.Extension)
+
+
+def _collected(scan: pl.LazyFrame, limits: Limits) -> pl.DataFrame:
+    """Columns of lists and the like, which can be of any size and are of no use, are not read."""
+    unread = (name for name, kind in scan.collect_schema().items() if _is_unusable(kind))
+    frame = scan.with_columns(pl.lit(None, pl.Binary).alias(name) for name in unread).collect()
+    # So far a repeated text is held once. Reading its cells will copy it for each.
+    sizes = {
+        column.name: column.rename("").cast(pl.String).str.len_bytes().cast(pl.Int64).sum()
+        for column in frame
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum)
+    }
+    if (size := int(sum(sizes.values()))) > limits.unpacked_mb * MB:
+        raise PCAError(
+            f"The text in the file comes to {size / MB:,.0f} MB; the limit is {limits.unpacked_mb:,} "
+            f"MB. Save it without the column {listed([max(sizes, key=sizes.__getitem__)])}."
+        )
+    return frame
 
 
 def _declared_by_pandas(table: Table, parquet: Path | io.BytesIO) -> Table:
@@ -63,14 +95,14 @@ class ParquetPart:
     reading: Reading
 
     def start_of_file(self) -> bytes:
-        pl.scan_parquet(self.path, glob=False)[self.rows].collect().write_parquet(
-            out := io.BytesIO()
-        )
+        self._frame().write_parquet(out := io.BytesIO())
         return out.getvalue()
 
     def table(self) -> Table:
-        frame = pl.scan_parquet(self.path, glob=False)[self.rows].collect()
-        return _declared_by_pandas(from_frame(frame, self.reading), self.path)
+        return _declared_by_pandas(from_frame(self._frame(), self.reading), self.path)
+
+    def _frame(self) -> pl.DataFrame:
+        return _collected(pl.scan_parquet(self.path, glob=False)[self.rows], Limits())
 
 
 def parquet_parts(path: Path, reading: Reading) -> list[ParquetPart]:
@@ -158,9 +190,7 @@ def from_columns(names: list[str], columns: list[pl.Series], reading: Reading) -
         kind = column.dtype
         if kind.is_numeric():
             values[:, j] = column.cast(pl.Float64).to_numpy()
-        elif kind.is_nested() or isinstance(
-            kind, pl.Binary | pl.Object | pl.Duration | pl.Extension
-        ):
+        elif _is_unusable(kind):
             header = header.declaring(
                 [header.names[j]], "left out", "of a type that is neither number nor text"
             )

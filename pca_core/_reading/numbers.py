@@ -49,6 +49,8 @@ _NARROWED = str.maketrans(_FULL_WIDTH)
 _NO_WORDS = WORDS.to_frame()
 _NO_CELLS = _NO_WORDS.drop("mark")
 # Such as 2.295, whose mark may be for decimals or for thousands.
+# Taking a cell apart needs some 300 bytes, so many are done a few columns at a time.
+_DRESSED_AT_ONCE = 100_000
 TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -175,8 +177,11 @@ def numbers_in(cells: pl.DataFrame, decimal: str, by_column: bool = True) -> Flo
     )
     hard = np.isnan(numbers) | cells["column"].is_in(mixed.implode()).to_numpy()
     hard &= text.str.contains(r"^[^a-zA-Z]*[0-9０-９]|" + _UNIT).to_numpy()
-    if hard.any():
-        numbers[hard] = _dressed_numbers(cells.filter(hard), decimal, by_column)
+    batches = -(-np.count_nonzero(hard) // _DRESSED_AT_ONCE)
+    for batch in range(batches):
+        some = hard & (cells["column"] % batches == batch).to_numpy()
+        if some.any():
+            numbers[some] = _dressed_numbers(cells.filter(some), decimal, by_column)
     return numbers
 
 

@@ -6,13 +6,14 @@ import zipfile
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from pca_core.limits import Limits
+from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of its first and last cell, counted from 0."""
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_HOLDS = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
 @dataclass
@@ -36,7 +37,10 @@ def sheets_in(data: bytes, limits: Limits) -> dict[str, SheetXml]:
             )
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
         if "content.xml" in members:
-            return _ods(archive.read("content.xml"))
+            found = _ods(archive.read("content.xml"))
+            for name, sheet in found.items():  # its reader loads them all
+                limits.check_shape(sheet.rows, sheet.columns, f"The sheet “{name}”")
+            return found
         if "xl/workbook.xml" not in members:
             return {}
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -73,7 +77,8 @@ def _number(letters: bytes) -> int:
 
 
 def _ods(xml: bytes) -> dict[str, SheetXml]:
-    if not re.search(rb"-spanned=|:visibility=|:formula=", xml):  # which saves parsing it
+    # Parsing a large one only to learn its extent would take longer than reading it.
+    if len(xml) > MB and not re.search(rb"-spanned=|:visibility=|:formula=", xml):
         return {"": SheetXml()}
     found = {}
     for table in ElementTree.fromstring(xml).iter(f"{_TABLE}table"):
@@ -90,5 +95,7 @@ def _ods(xml: bytes) -> dict[str, SheetXml]:
                     sheet.merges.append(((top, left), (top + down - 1, left + across - 1)))
                 sheet.unsaved_formulas += f"{_TABLE}formula" in cell.attrib and len(cell) == 0
                 left += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                if _HOLDS in cell.attrib:
+                    sheet.rows, sheet.columns = top + height, max(sheet.columns, left)
             top += height
     return found

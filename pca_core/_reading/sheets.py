@@ -17,10 +17,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from pca_core._reading.child import capped
 from pca_core._reading.numbers import TWO_WAYS, digits_of
 from pca_core._reading.sheet_xml import Merge, SheetXml, sheets_in
-from pca_core.limits import MB, Limits
+from pca_core.limits import Limits
 from pca_core.messages import Note, PCAError, counted, listed
+
+WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -78,16 +81,40 @@ def read_sheet(data: bytes, wanted: str | None, limits: Limits) -> Sheet:
     return Sheet(name, out.getvalue().encode(), tuple(map(Note, notes)), tuple(names))
 
 
-def sheet_names(data: bytes) -> list[str]:
-    """The sheets of a workbook; none for any other file, or one too large to open unchecked."""
-    try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > 50 * MB:
-                    return []
-        return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
-    except (CalamineError, zipfile.BadZipFile):
+def sheet_names(data: bytes, limits: Limits | None = None) -> list[str]:
+    """The sheets of a workbook.
+
+    Parameters
+    ----------
+    data : bytes
+        A file's content.
+    limits : Limits, optional
+        How much is accepted.
+
+    Returns
+    -------
+    list of str
+        Empty for any other file, and for a workbook that is damaged or past the limits.
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> pca_core.sheet_names(b"a,b\\n1,2")
+    []
+    """
+    if not re.match(WORKBOOK, data):
         return []
+    try:
+        return capped(_names, data, limits=limits or Limits())
+    except (CalamineError, PCAError, RuntimeError, zipfile.BadZipFile):
+        return []
+
+
+def _names(data: bytes, limits: Limits) -> list[str]:
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
+    return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
 
 
 def _numbers_in(sheet: CalamineSheet) -> float:

@@ -6,6 +6,7 @@ from collections import Counter
 
 import polars as pl
 
+from pca_core._reading.child import capped
 from pca_core._reading.choices import Reading
 from pca_core._reading.frames import from_columns
 from pca_core._reading.scales import is_ordered
@@ -18,6 +19,10 @@ _NO_ANSWER = re.compile(r"(?i)^(do ?n.?t know|refus|no answer|not applicable|mis
 
 
 def read_statistical(data: bytes, reading: Reading, limits: Limits) -> Table:
+    return capped(_read, data, reading, limits=limits)
+
+
+def _read(data: bytes, reading: Reading, limits: Limits) -> Table:
     import pyreadstat
 
     read = pyreadstat.read_sav if re.match(SPSS, data) else pyreadstat.read_dta

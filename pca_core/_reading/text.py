@@ -19,7 +19,8 @@ from pca_core._reading.borders import ranges
 from pca_core._reading.choices import SEPARATORS, Reading
 from pca_core._reading.delimited import parse_part
 from pca_core._reading.layout import Layout, find_layout
-from pca_core._reading.table import Table
+from pca_core._reading.table import Table, stack
+from pca_core._solver.threads import in_threads, overlapped
 from pca_core.limits import MB, Limits
 from pca_core.messages import Note, PCAError
 
@@ -27,6 +28,8 @@ Opener: TypeAlias = Callable[[], IO[bytes]]
 
 # Parts this small reuse the allocator's memory, which is far quicker than touching fresh pages.
 PART_BYTES = 6 * MB
+# What such a part usually holds. Parsing takes memory by the cell, so one of short cells is cut again.
+_PART_CELLS = 700_000
 _LONGEST_LINE = 16 * MB
 _NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 # A stream that is plain ASCII for half a gigabyte is taken for UTF-8, and not read twice.
@@ -99,11 +102,38 @@ def text_parts(
     lines_read = head.splitlines(keepends=True)
     start = sum(map(len, lines_read[: layout.lines_above]))
     size = int(np.clip(40 * len(lines_read[-1]), PART_BYTES, 64 * MB))
-    with source() as file:
-        found = list(ranges(file, layout.dialect.separator[0].encode(), start, size))
+    return _cut(TextPart(source, layout, encoding, start, 0, True, True), size)
+
+
+def _cut(first: TextPart, size: int) -> list[TextPart]:
+    """All from the start of `first` on, in parts of about `size` bytes."""
+    with first.open() as file:
+        found = list(ranges(file, first.layout.dialect.separator[0].encode(), first.start, size))
+    if max(b - a for a, b in found) > 2 * size + _LONGEST_LINE:
+        raise PCAError(
+            f"The file has a line of over {_LONGEST_LINE / MB:.0f} MB. Check that it is a table, "
+            "and that each quote is closed."
+        )
     return [
-        TextPart(source, layout, encoding, a, b, a == start, b == found[-1][1]) for a, b in found
+        replace(first, start=a, stop=b, first=a == first.start, last=b == found[-1][1])
+        for a, b in found
     ]
+
+
+def table_of(parts: list[TextPart], limits: Limits) -> Table:
+    """All their rows in memory, if they are within the limits."""
+    rows, width = in_threads(TextPart.most_rows, parts), len(parts[0].layout.header.names)
+    limits.check_shape(sum(rows), width)
+    if (crowding := max(rows) * width / _PART_CELLS) > 1.5:
+        parts = _cut(parts[0], int(max(part.stop - part.start for part in parts) / crowding) + 1)
+
+    def tables() -> Iterator[Table]:
+        words = 0
+        for table in overlapped(TextPart.table, parts, "Reading the file"):
+            limits.check_words(words := words + len(table.words))
+            yield table
+
+    return stack(tables(), sum(rows))
 
 
 def _encoding_of(source: Opener) -> str:

@@ -153,6 +153,8 @@ class Decomposition:
         -------
         int
         """
+        if not 0 <= target <= 1:
+            raise PCAError(f"target is {target}, but must be a share from 0 to 1, such as 0.9.")
         reached = int(np.searchsorted(self.reaches(), target)) + 1
         return reached if reached <= self.rank else self.whole().rank
 

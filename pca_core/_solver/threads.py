@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from pca_core.messages import report_progress
+from pca_core.messages import report_life, report_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -84,6 +84,7 @@ def many_passes() -> Iterator[None]:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item, in order."""
+    report_life()
     if len(items) == 1:
         return [work(items[0])]
     if pool := _kept.get():

@@ -58,7 +58,7 @@ def other_tools(result: Decomposition, component: int = 1) -> pd.DataFrame:
             "StandardScaler divides by n, and PCA then by n − 1: λ is n/(n − 1) times larger, and "
             "scores the root of that."
             if result.scaled
-            else "The same conventions.",
+            else "The same conventions, given the same prepared data.",
         ),
         "R prcomp": (
             variance,

@@ -180,7 +180,7 @@ def row_breakdown(result: Decomposition, k: int, row: Any) -> pd.DataFrame:
     >>> interpret.row_breakdown(iris, 2, [5.0, 3.4, 6.0, 0.2])["Part of Q"].idxmax()
     'petal length (cm)'
     """
-    named = isinstance(row, pd.Series)
+    k, named = result.checked_k(k), isinstance(row, pd.Series)
     values = result.matched(row.to_frame().T.infer_objects() if named else np.atleast_2d(row))[0]
     centred = result.centre(values[None])[0]
     axes = result.components[:k]

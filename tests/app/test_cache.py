@@ -1,5 +1,3 @@
-import threading
-
 import numpy as np
 import pytest
 
@@ -29,11 +27,17 @@ def test_one_changed_cell_is_other_data():
     assert load().prepared.matrix[31_337, 4] == pytest.approx(values[31_337, 4])
 
 
-def test_slow_work_does_not_hold_up_its_caller():
-    cache, release = Cache(10**6), threading.Event()
-    assert cache.start("job", lambda: release.wait(30) and "done") is None
-    assert cache.progress("job") == 0
-    release.set()
-    while cache.progress("job") is not None:
-        pass
-    assert cache.start("job", lambda: "again") == "done"
+def test_large_entries_and_uploads_do_not_displace_small_ones():
+    held = [0]
+    cache = Cache(3_000_000, lambda: held[0])
+    cache.put("small", np.zeros(100))
+    for key in range(10):
+        cache.put(key, np.zeros(100_000))
+    held[0] = 1_000_000
+    cache.trim()
+    assert [key for key in ("small", *range(10)) if cache.peek(key) is not None] == ["small", 8, 9]
+
+
+def test_none_is_a_result_like_any_other():
+    cache = Cache(10**6)
+    assert [cache.get("key", lambda value=value: value) for value in (None, 1)] == [None, None]

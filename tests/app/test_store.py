@@ -1,3 +1,4 @@
+import errno
 import os
 import secrets
 import signal
@@ -96,3 +97,15 @@ def test_the_same_share_from_the_same_creator_is_stored_once(tmp_path):
         store.put(b"table", "mine") == store.put(b"table", "mine") != store.put(b"table", "theirs")
     )
     assert len(store.sweep()) == 2
+
+
+def test_a_read_only_store_with_an_expired_share_serves_its_live_ones(tmp_path, monkeypatch):
+    store = Store(str(tmp_path), 1000, days=1)
+    receipt = store.put(b"live")
+    (tmp_path / f"{'0' * 32}-1.share").write_bytes(b"expired")
+
+    def refuse(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr("fsspec.implementations.local.LocalFileSystem.rm_file", refuse)
+    assert store.get(receipt.token) == b"live"

@@ -43,7 +43,8 @@ def draw(run: Run) -> None:
 
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             worst, key = found.worst(_LISTED).tolist(), f"odd--{hash(run.key(k))}"
-            row = st.selectbox("The oddest rows", worst, format_func=describe, key=key)
+            words = {row: describe(row) for row in worst}
+            row = st.selectbox("The oddest rows", worst, format_func=words.__getitem__, key=key)
             leave_out = run.change(dropped_rows=Add((int(prepared.row_numbers[row]),)))
             controls.button("Leave out and refit", "leave-out", leave_out)
         left_out(run, most=1)
