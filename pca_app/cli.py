@@ -53,12 +53,27 @@ def _import_for_good(module: str) -> None:
         gc.enable()
 
 
+class _Version(argparse.Action):
+    """argparse's own needs the number beforehand, and `--help` should not wait for its import."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from pca_core import __version__
+
+        print(f"pca-explorer {__version__}")
+        parser.exit()
+
+
+def _add_version(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+
+
 def _page_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pca-explorer",
         description="Opens the PCA dashboard on this computer.",
         epilog="For results in the terminal, see: pca-explorer fit --help",
     )
+    _add_version(parser)
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a table or a saved analysis"
     )
@@ -75,6 +90,7 @@ def _fit_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pca-explorer fit", description="Prints the principal components of a table."
     )
+    _add_version(parser)
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="files or globs with the same columns")
     add("-k", type=_positive, metavar="N", help="components to keep (default: the suggestion)")

@@ -24,6 +24,8 @@ from pca_core.limits import Limits
 from pca_core.messages import Answer, Note, PCAError
 from pca_core.settings import Preparation, Reading, Settings, View
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Adequacy",
     "Analysis",

@@ -8,6 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+import pca_core
 from tests.browser.driving import Server, open_page, settle
 from tests.helpers import ROOT, SMALL
 
@@ -18,11 +19,13 @@ UV = os.environ.get("UV") or shutil.which("uv")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_installed_elsewhere(browser, tmp_path, origin):
     def uv(*words):
-        subprocess.run([UV, "--quiet", "--no-config", *map(str, words)], cwd=tmp_path, check=True)
+        command = [UV, "--quiet", "--no-config", *map(str, words)]
+        subprocess.run(command, cwd=tmp_path, check=True, timeout=600)
 
     if origin == "wheel":
         uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
+        assert package.name.startswith(f"pca_explorer-{pca_core.__version__}-")
     elif (ROOT / ".git").exists():
         package = f"git+{ROOT.as_uri()}"
     else:
