@@ -6,13 +6,11 @@ from typing import Any
 
 import pandas as pd
 import polars as pl
-import xlsxwriter
 
+from pca_app.exports.workbook import workbook_bytes
 from pca_app.findings import Findings
 from pca_core import TableAnalysis, interpret
-from pca_core.messages import report_progress
 
-_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
 # A spreadsheet runs a cell that starts like this, unless it is only a signed number.
 _FORMULA, _NUMBER = r"^\s*[=+\-@\t\r]", r"^[-+][0-9.]+([eE][-+]?[0-9]+)?$"
 
@@ -114,31 +112,4 @@ def as_csv(make: Callable[[], pl.DataFrame]) -> bytes:
 
 
 def workbook(findings: Findings) -> bytes:
-    out = io.BytesIO()
-    options = {"constant_memory": True}
-    with xlsxwriter.Workbook(out, options) as book:
-        bold = book.add_format({"bold": True})
-        for name, make in table_makers(findings).items():
-            table = make()
-            sheet = book.add_worksheet(name)
-            if table.height > _EXCEL_ROWS or table.width > _EXCEL_COLUMNS:
-                sheet.write_string(
-                    0, 0, "This table is larger than a sheet can be. Use its CSV file."
-                )
-                continue
-            sheet.freeze_panes(1, 1)
-            sheet.set_column(0, 0, 24)
-            sheet.set_column(1, table.width, 15)
-            for column, heading in enumerate(table.columns):
-                sheet.write_string(0, column, heading, bold)
-            # Typed calls, because `write` takes text such as {=A1} for a formula.
-            writers = [
-                sheet.write_number if t.is_numeric() else sheet.write_string for t in table.dtypes
-            ]
-            for row, cells in enumerate(table.iter_rows(), 1):
-                if row % 5000 == 0:
-                    report_progress("Writing the workbook", row / table.height)
-                for column, cell in enumerate(cells):
-                    if cell is not None:
-                        writers[column](row, column, cell)
-    return out.getvalue()
+    return workbook_bytes({name: make() for name, make in table_makers(findings).items()})
