@@ -13,9 +13,8 @@ USER pca
 ENV PCA_EXPLORER_STORE=/shares \
     STREAMLIT_SERVER_ADDRESS=0.0.0.0 \
     STREAMLIT_SERVER_HEADLESS=true \
-    STREAMLIT_BROWSER_SERVER_ADDRESS=localhost \
     MALLOC_ARENA_MAX=2
 VOLUME /shares
 EXPOSE 8501
-HEALTHCHECK --start-period=20s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=5)"]
+HEALTHCHECK --start-period=20s CMD ["python", "-m", "pca_app.health"]
 CMD ["streamlit", "run", "serve.py"]

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import pandas  # noqa: F401  (Plotly fails on one that a background thread has half imported)
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from pca_app.lookups import forbid_lookups
 from pca_app.page import summary
 from pca_app.page.host import host
 from pca_app.page.run import Run
@@ -58,6 +60,7 @@ class CompressedScripts:
 @asynccontextmanager
 async def start(_: object) -> AsyncIterator[None]:
     """Readies the first example, and leaves the slow import behind its check to a thread."""
+    forbid_lookups()
     threading.Thread(target=_compress_first_screen, daemon=True).start()
     run = Run(State(), host())
     summary.spectrum_of(run)
