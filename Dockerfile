@@ -12,8 +12,7 @@ RUN useradd --create-home --uid 1000 pca && install -d -o pca -m 700 /shares
 USER pca
 ENV PCA_EXPLORER_STORE=/shares \
     STREAMLIT_SERVER_ADDRESS=0.0.0.0 \
-    STREAMLIT_SERVER_HEADLESS=true \
-    MALLOC_ARENA_MAX=2
+    STREAMLIT_SERVER_HEADLESS=true
 VOLUME /shares
 EXPOSE 8501
 HEALTHCHECK --start-period=20s CMD ["python", "-m", "pca_app.health"]

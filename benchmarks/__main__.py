@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` prints the ratios as Markdown. `load` runs only when named."""
+"""`python -m benchmarks [NAME...]` prints the ratios as Markdown. `sweep` runs only when named."""
 
 import sys
 from importlib import import_module
@@ -12,5 +12,6 @@ for name in sys.argv[1:] or [
     "command",
     "page",
     "features",
+    "load",
 ]:
     import_module(f"benchmarks.{name}").main()

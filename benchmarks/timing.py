@@ -35,8 +35,8 @@ def row(case, ours, peer, target=None, unit="s"):
 
 def bound(case, ours, most, unit="s"):
     """A line for a figure that has no peer, only a bound to stay within."""
-    verdict = f"at most {most:.3g} {unit}, {'met' if ours <= most else 'MISSED'}"
-    print(f"| {case} | {ours:.3g} {unit} | | | {verdict} |", flush=True)
+    verdict = f"at most {most:,.4g} {unit}, {'met' if ours <= most else 'MISSED'}"
+    print(f"| {case} | {ours:,.{4 if ours > 999 else 3}g} {unit} | | | {verdict} |", flush=True)
 
 
 def peak_mb(pid):

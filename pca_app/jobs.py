@@ -11,7 +11,7 @@ from pca_app.cache import Cache
 from pca_core.messages import progress_to
 
 # A waiting page asks three times a second, and a hidden tab once. This allows for a slow line too.
-_FORGOTTEN_SECONDS = 3.0
+_FORGOTTEN_SECONDS = 2.0
 
 
 class _AbandonedError(Exception):

@@ -57,7 +57,8 @@ class Source(ABC):
         def analyse() -> Analysis:
             if isinstance(content := cache.get(key[:2], read), Analysis):
                 return content
-            with turn(size_of(content)):
+            with turn():
+                limits.announce(size_of(content))
                 sheet = annotations and pca_core.sample_sheet(annotations.data, limits)
                 return pca_core.analyse(content, settings.preparation, sheet, leading_first=True)
 

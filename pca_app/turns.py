@@ -2,9 +2,12 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
+from pca_app import allocator
+from pca_core import one_core
 from pca_core.limits import MB
 from pca_core.messages import report_progress
 
@@ -12,30 +15,50 @@ from pca_core.messages import report_progress
 _LARGE_BYTES = 8 * MB
 # Reading and fitting need several times a table's size for a moment, so large jobs go one by one.
 _small, _large = threading.Semaphore(3), threading.Semaphore(1)
-_held: ContextVar[list[threading.Semaphore] | None] = ContextVar("held", default=None)
+
+
+@dataclass
+class _Turn:
+    held: ExitStack
+    is_large: bool = False
+
+
+_current: ContextVar[_Turn | None] = ContextVar("turn", default=None)
 
 
 @contextmanager
-def turn(size: int = 0) -> Iterator[None]:
-    """For work on `size` bytes, or as many as it tells `need`. It must wait for no other work."""
-    token = _held.set(held := [])
+def turn() -> Iterator[None]:
+    """Work counts as small until it tells `need` otherwise. It must wait for no other work."""
+    with ExitStack() as held:
+        held.enter_context(_place_in(_small))
+        token = _current.set(_Turn(held))
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+
+def need(size: int, crowded: bool = False) -> bool:
+    """The work in hand is about to hold `size` bytes. Returns whether that has made it large.
+
+    On a `crowded` server, large work keeps to one core.
+    """
+    if size <= _LARGE_BYTES or (current := _current.get()) is None or current.is_large:
+        return False
+    current.is_large = True
+    current.held.close()
+    current.held.enter_context(_place_in(_large))
+    current.held.callback(allocator.release)
+    if crowded:
+        current.held.enter_context(one_core())
+    return True
+
+
+@contextmanager
+def _place_in(places: threading.Semaphore) -> Iterator[None]:
+    while not places.acquire(timeout=0.1):
+        report_progress("Waiting for other work to finish", 0)  # which ends work that is abandoned
     try:
-        held.append(_taken(_large if size > _LARGE_BYTES else _small))
         yield
     finally:
-        _held.reset(token)
-        for place in held:
-            place.release()
-
-
-def need(size: int) -> None:
-    """The work in hand is about to hold `size` bytes."""
-    if size > _LARGE_BYTES and (held := _held.get()) == [_small]:
-        held.pop().release()
-        held.append(_taken(_large))
-
-
-def _taken(place: threading.Semaphore) -> threading.Semaphore:
-    while not place.acquire(timeout=0.1):
-        report_progress("Waiting for other work to finish", 0)  # which ends work that is abandoned
-    return place
+        places.release()

@@ -19,6 +19,7 @@ from pca_core._reading.sheets import sheet_names
 from pca_core._reading.table import Table
 from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._solver.fit import fit
+from pca_core._solver.threads import one_core
 from pca_core._types import Floats, Ints, Mask
 from pca_core.limits import Limits
 from pca_core.messages import Answer, Note, PCAError
@@ -57,6 +58,7 @@ __all__ = [
     "explanations",
     "fit",
     "noise_allowance",
+    "one_core",
     "prepare",
     "read",
     "refusal_to_rotate",

@@ -21,7 +21,7 @@ def base_url() -> str:
 def opening(source: Source) -> Action:
     """A table opens as it is; a link or a saved analysis, with the settings that it carries."""
     try:
-        return Open(*source.opened(host().config.limits))
+        return Open(*source.opened(host().limits))
     except PCAError as error:
         return Tell(str(error))
 

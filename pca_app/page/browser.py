@@ -15,6 +15,7 @@ from pca_app.sources import Upload
 
 
 def hold(visitor: Session) -> None:
+    host().sessions[visitor.token] = visitor
     host().states.put(visitor.token, visitor.state)
 
 
@@ -47,7 +48,7 @@ def _digest(query: dict[str, str]) -> str:
 
 def _returning(bookmark: Any, query: dict[str, str]) -> Action | None:
     same_address = bookmark.get("address") == _digest(query)
-    if earlier := host().states.peek(str(bookmark.get("token"))):
+    if earlier := host().state_of(str(bookmark.get("token"))):
         return Resume(earlier, same_address)
     first = host().first_file
     if not (same_address and bookmark.get("file")) or (first and first.name == bookmark["file"]):

@@ -22,6 +22,8 @@ Value = TypeVar("Value")
 _PATIENCE_SECONDS = 0.15
 # A browser on the same computer needs the cores for so long to draw the first charts.
 _DRAWING_SECONDS = 0.25
+# Of the memory budget: as much as the fit of the largest table takes.
+_CHECKS_SHARE = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,6 @@ class Verdict:
     check: "Check | None" = None
     wanted: bool = False
     """Whether it has run or is running."""
-
-
-def _in_turn(analysis: Analysis, compute: Callable[[], Value]) -> Value:
-    with turn(8 * analysis.result.n_samples * analysis.result.n_features):
-        return compute()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +48,7 @@ class Run:
 
     def load(self, choice: Choice) -> Analysis:
         return choice.source.load(
-            choice.settings, self.host.config.limits, self.host.cache, choice.annotations
+            choice.settings, self.host.limits, self.host.cache, choice.annotations
         )
 
     @cached_property
@@ -63,7 +60,7 @@ class Run:
             time.sleep(_DRAWING_SECONDS)
             first = self.load(shown)
             # It takes the place of the first, or both would count against the budget.
-            cache.put(shown.key, _in_turn(first, first.completed))
+            cache.put(shown.key, self._in_turn(first, first.completed))
             return True
 
         if not (found := self.load(shown)).is_complete:
@@ -71,9 +68,14 @@ class Run:
             self.awaited[self.key("completed")] = complete
         return found
 
+    def _in_turn(self, analysis: Analysis, compute: Callable[[], Value]) -> Value:
+        with turn():
+            self.host.limits.announce(8 * analysis.result.n_samples * analysis.result.n_features)
+            return compute()
+
     def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
         """None if the page must go ahead without."""
-        key, work = self.key(what), partial(_in_turn, self.analysis, compute)
+        key, work = self.key(what), partial(self._in_turn, self.analysis, compute)
         found: Value | None = self.host.jobs.start(key, work, self.visitor, _PATIENCE_SECONDS)
         if found is None:
             self.awaited[key] = work
@@ -104,7 +106,16 @@ class Run:
         if quick_to_check(self.analysis.result) or self.state.check_requested == self.key():
             self.awaited[self.key("check")] = self._check
             return Verdict("checking against scikit-learn…", wanted=True)
+        if not self.can_check:
+            return Verdict("not checked: too large for this server")
         return Verdict("not checked: run it under the variance charts")
+
+    @property
+    def can_check(self) -> bool:
+        """scikit-learn's SVD takes about four copies of the table, and five squares of its shorter side."""
+        result = self.analysis.result
+        numbers = 4 * result.n_samples * result.n_features + 5 * result.size**2
+        return 8 * numbers <= _CHECKS_SHARE * self.host.config.cache_bytes
 
     def finished_check(self) -> "Check | None":
         """Waits for a check that is running."""
@@ -113,7 +124,7 @@ class Run:
     def _check(self) -> "Check":
         from pca_core.interpret import check
 
-        return _in_turn(analysis := self.analysis, lambda: check(analysis.result))
+        return self._in_turn(analysis := self.analysis, lambda: check(analysis.result))
 
     def key(self, *more: Hashable) -> Hashable:
         return (*self.state.shown.key, *more)

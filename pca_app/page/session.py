@@ -7,6 +7,7 @@ shows what the state says is replaced by one that does.
 
 import secrets
 import threading
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,9 @@ import streamlit as st
 
 from pca_app.page.actions import Action, apply
 from pca_app.page.state import State
+
+# Somebody who is at work makes a gesture at least so often.
+_ACTIVE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,16 @@ class Session:
         """The query that the session was opened with; None until it has been followed."""
         self.state = State()
         self.widgets: dict[str, Widget] = {}
+        self._heard_at = time.monotonic()
         self._drawn: set[str] = set()
         self._clicks: list[Action] = []
         # Under `runner.fastReruns` an abandoned run overlaps the next. Streamlit ends it when it
         # next touches `st.session_state`, which `listen` and `bind` do before they change anything.
         self._lock = threading.RLock()
+
+    @property
+    def is_active(self) -> bool:
+        return time.monotonic() - self._heard_at < _ACTIVE_SECONDS
 
     def dispatch(self, action: Action | None) -> None:
         with self._lock:
@@ -62,6 +71,7 @@ class Session:
                 if (value := widget.read(st.session_state[widget.key])) != widget.value:
                     self.widgets[name] = replace(widget, value=value)
                     self.dispatch(widget.action(widget.value, value))
+            self._heard_at = time.monotonic()
             self._drawn.clear()
             while self._clicks:
                 self.dispatch(self._clicks.pop(0))

@@ -100,7 +100,7 @@ def _upload(run: Run) -> None:
 
 
 def _as_it_was_sent(run: Run, archive: Archive) -> None:
-    sent = archive.opened(run.host.config.limits)[1]
+    sent = archive.opened(run.host.limits)[1]
     if sent.preparation != run.state.shown.settings.preparation:
         text.show("You have changed this analysis. Its link still opens it as it was sent.")
         controls.button("Go back to that", "as-sent", Open(archive, sent))
@@ -121,7 +121,7 @@ def _reading(run: Run, file: File, table: Table | None) -> None:
 
     def sheets_of_failed() -> list[str]:
         with turn():
-            return sheet_names(file.data, run.host.config.limits)
+            return sheet_names(file.data, run.host.limits)
 
     if (
         sheets := table.sheets

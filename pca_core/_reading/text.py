@@ -124,7 +124,8 @@ def table_of(parts: list[TextPart], limits: Limits) -> Table:
     """All their rows in memory, if they are within the limits."""
     rows, width = in_threads(TextPart.most_rows, parts), len(parts[0].layout.header.names)
     limits.check_shape(sum(rows), width)
-    if (crowding := max(rows) * width / _PART_CELLS) > 1.5:
+    weight = width + 3 * len(parts[0].layout.as_text)  # as in `Limits.check_words`
+    if (crowding := max(rows) * weight / _PART_CELLS) > 1.5:
         parts = _cut(parts[0], int(max(part.stop - part.start for part in parts) / crowding) + 1)
 
     def tables() -> Iterator[Table]:

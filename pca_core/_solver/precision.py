@@ -48,6 +48,7 @@ def precise_product(values: NDArray[Any], origin: Floats, weights: Floats) -> Fl
 
 def eigen(products: Floats) -> tuple[Floats, Floats, int]:
     """Eigenvalues in falling order, their vectors as rows, and how many are in the head."""
+    # NumPy's, because SciPy's holds the interpreter lock, and would stop a server for seconds.
     squares, vectors = np.linalg.eigh(products.T)  # the same, in the order that LAPACK reads
     head = int((squares > _HEAD * squares[-1]).sum())
     return squares[::-1], np.ascontiguousarray(vectors.T[::-1]), head

@@ -22,6 +22,7 @@ _open_pools = 0
 _before: list[int] = []
 """Each library's threads before the first of the open pools limited them."""
 _kept: ContextVar[ThreadPoolExecutor | None] = ContextVar("kept", default=None)
+_alone = ContextVar("alone", default=False)
 
 
 @cache
@@ -36,6 +37,8 @@ def _unlimited() -> list[int]:
 
 def thread_count() -> int:
     """As many as the BLAS may use. Apple's Accelerate does not tell, so its settings are read."""
+    if _alone.get():
+        return 1
     if _blas():
         return max(_unlimited())
     given = os.environ.get("VECLIB_MAXIMUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
@@ -82,6 +85,29 @@ def many_passes() -> Iterator[None]:
             _kept.reset(token)
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Within the block, a fit leaves the other cores to other threads.
+
+    Returns
+    -------
+    context manager
+
+    Examples
+    --------
+    >>> import pca_core
+    >>> with pca_core.one_core():
+    ...     pca_core.fit([[0, 0], [2, 0]]).rank
+    1
+    """
+    token = _alone.set(True)
+    try:
+        with many_passes():
+            yield
+    finally:
+        _alone.reset(token)
+
+
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item, in order."""
     report_life()
@@ -103,7 +129,7 @@ def overlapped(
     if len(items) == 1:
         yield work(items[0])
         return
-    with _pool(2) as pool:
+    with _pool(1 if _alone.get() else 2) as pool:
         running = deque(pool.submit(work, item) for item in items[:2])
         for done in range(len(items)):
             report_progress(what, done / len(items))

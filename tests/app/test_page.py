@@ -182,8 +182,8 @@ def test_a_large_table_is_checked_only_on_request(app):
     assert "matches scikit-learn" not in words(app)
     next(button for button in app.button if button.label == "Run the check").click()
     deadline = time.monotonic() + 60
-    while "hecking against" in words(run(app)) and time.monotonic() < deadline:
-        pass
+    while "hecking against" in words(run(app)):
+        assert time.monotonic() < deadline
     assert "✓ matches scikit-learn" in words(app)
 
 

@@ -13,8 +13,11 @@ from pca_app import jobs, sources
 from pca_app.cache import Cache
 from pca_app.jobs import Jobs
 from pca_app.page.host import host
+from pca_app.sharing import links
+from pca_app.sharing.archive import pack
 from pca_app.turns import need, turn
 from pca_core import Limits, Settings
+from pca_core.datasets import Recipe
 from pca_core.messages import report_progress
 from tests.app.test_page import change, headline, state, upload, visit, words
 from tests.helpers import csv_bytes, planted
@@ -99,6 +102,12 @@ def test_uploads_count_against_the_budget_and_displace_no_other_visitors(small_h
     until(lambda: gc.collect() < 0 or analysed() is None)  # no open session keeps a table
     assert headline(change(first, k=4)).startswith("4 of 10")
     assert "first.csv" in words(first)
+
+
+def test_a_check_that_would_pass_the_budget_is_not_offered(small_host):
+    app = visit({"s": links.to_text(pack(Recipe(100_000, 12), Settings()))})
+    assert "too large for this server" in words(app)
+    assert "Run the check" not in [button.label for button in app.button]
 
 
 @pytest.mark.parametrize(("works", "k"), [(True, 2), (False, 3)])

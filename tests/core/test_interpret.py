@@ -104,3 +104,13 @@ def test_a_tiny_group_gets_its_hull():
 def test_a_sentence_names_the_strongest_columns(iris):
     sentence = interpret.describe(interpret.loadings(iris, 2))["PC2"]
     assert sentence == "PC2 rises with “sepal width (cm)”."
+
+
+def test_arguments_that_cannot_be_meant_are_refused(iris):
+    for call in (
+        lambda: iris.k_for(90),
+        lambda: interpret.row_breakdown(iris, -1, iris.rows()[0]),
+        lambda: pca_core.Preparation(log=True, transform="clr"),
+    ):
+        with pytest.raises(pca_core.PCAError):
+            call()

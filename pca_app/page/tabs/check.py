@@ -24,11 +24,14 @@ def draw(run: Run) -> None:
             _comparison(run, run.verdict.check)
         elif run.verdict.wanted:
             text.show("Checking against scikit-learn…", "strong")
-        else:
+        elif not run.can_check:
             text.show("Not checked against scikit-learn", "strong")
             text.quiet(
-                "Its exact solver is slow on a table this large. The page stays usable meanwhile."
+                "It would need too much of this server's memory. Download has a script that runs it."
             )
+        else:
+            text.show("Not checked against scikit-learn", "strong")
+            text.quiet("Its exact solver takes some seconds on a table this large.")
             controls.button("Run the check", "check", RequestCheck(run.key()), type="primary")
     if (
         tools := st.expander("Why does my other tool differ?", key="tools", on_change="rerun")

@@ -44,7 +44,7 @@ def draw(run: Run) -> None:
     )
 
     def project() -> interpret.Projection:
-        table = pca_core.read(file.data, reading, run.host.config.limits)
+        table = pca_core.read(file.data, reading, run.host.limits)
         found = interpret.project(findings.analysis, table)
         doubts = (Note(f"{doubt.ask} It was read as it stands.") for doubt in table.doubts)
         return replace(found, notes=(*doubts, *found.notes))
