@@ -55,7 +55,7 @@ class Server:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.wait()
+        self.process.wait(60)
 
     def wait_until_idle(self, seconds=120):
         deadline = time.monotonic() + seconds

@@ -144,7 +144,7 @@ def cluster(tmp_path):
     finally:
         for process in processes:
             process.kill()
-            process.wait()
+            process.wait(60)
 
 
 def test_two_workers_match_memory_even_when_one_is_killed(cluster, tmp_path, messy, capsys):
@@ -184,6 +184,6 @@ def test_two_workers_match_memory_even_when_one_is_killed(cluster, tmp_path, mes
     blocks = da.from_array(X.to_numpy(), (300, 3)).map_blocks(slowly, meta=np.empty((0, 0)))
     result = pca_core.fit(blocks)
     assert victim.poll() is not None
-    killer.join()
+    killer.join(60)
     assert_allclose(result.explained_variance, expected, 1e-9)
     assert main(command) == 0
