@@ -129,8 +129,8 @@ def as_text(findings: Findings) -> str:
         lines.append(f"… and {result.n_components - shown:,} more; --json gives all")
     if findings.view.rotate != "none":
         lines += ["", *_rotation_lines(findings)]
-    if findings.explanations:
-        lines += ["", *map(printable, findings.explanations)]
+    if explanations := findings.explanations:
+        lines += ["", *map(printable, explanations)]
     if notes := findings.analysis.notes:
         lines += ["", *(f"- {printable(_with_option(note))}" for note in notes)]
     for question in findings.analysis.questions:

@@ -1,6 +1,5 @@
 """The Download menu. A file is made only when it is asked for."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -14,8 +13,7 @@ from pca_core.messages import counted
 
 
 def _make(run: Run, extras: tuple[str, ...] | None, name: str) -> bytes:
-    """The button outlives the run, so it holds the way to the analysis and not the analysis."""
-    run = replace(run, awaited={})
+    run = run.later()
     return exports(run.findings, run.finished_check, extras)[name].make()
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -140,6 +140,10 @@ class Run:
     def stand_in_k(self) -> int | None:
         """The k on show, while the suggestion that it should follow is on its way."""
         return None if self.findings.suggestion else self.findings.k
+
+    def later(self) -> "Run":
+        """For a button that outlives this run: the same state, with results looked up afresh."""
+        return replace(self, awaited={})
 
     def release(self) -> None:
         """Its widgets outlive it, and must not keep a table that the cache has let go."""

@@ -102,6 +102,7 @@ def answering(capsys, *words):
     """Takes the first answer to the first question, for as long as there is one."""
     while (found := fitted(capsys, *words))["questions"]:
         words = (*words, *found["questions"][0]["answers"][0]["options"])
+        assert len(words) < 200
     return found
 
 

@@ -12,6 +12,7 @@ import pca_core
 from pca_app import sources
 from pca_app.exports import exports
 from pca_app.figures import circle, lesson, scores, variables
+from pca_app.figures.cloud import Cloud
 from pca_app.figures.names import short_names
 from pca_app.figures.style import GREY
 from pca_app.figures.tables import as_html
@@ -73,7 +74,7 @@ def test_a_thinned_plot_says_so_and_a_lasso_takes_the_rows_that_are_not_drawn():
     x, y = interpret.scores(findings.result, 2).to_numpy().T
     triangle = np.array([[0.0, 0], [2, 0], [0, 2]])
     inside = np.flatnonzero((x > 0) & (y > 0) & (x + y < 2)) + 1
-    assert scores.rows_within(findings, triangle).tolist() == inside.tolist()
+    assert Cloud(findings).rows_within(triangle).tolist() == inside.tolist()
 
 
 @pytest.mark.parametrize("length", [13, 24])

@@ -1,7 +1,6 @@
 """The Samples tab's view of a second file on the fitted axes."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -54,7 +53,7 @@ def draw(run: Run) -> None:
     found = interpret.outliers(result, min(findings.k, result.rank), rows)
     heading.download_button(
         "Their scores (CSV)",
-        partial(new_rows_csv, findings, rows, found),
+        lambda: new_rows_csv(run.later().findings, rows, found),
         "new-scores.csv",
         on_click="ignore",
     )

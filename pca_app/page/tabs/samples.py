@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from pca_app.figures import marks, scores, variables
+from pca_app.figures.cloud import Cloud
 from pca_app.findings import Findings
 from pca_app.page import controls, text
 from pca_app.page.actions import Change
@@ -112,7 +113,8 @@ def _picked(run: Run, selection: Mapping[str, Any]) -> Change:
     if not outlines and rows <= set(findings.view.marked):
         return run.change(marked=Remove(tuple(rows)))
     if findings.result.n_samples > marks.MOST_POINTS:  # the browser knows only those that are drawn
-        rows = rows.union(*(scores.rows_within(findings, one).tolist() for one in outlines))
+        cloud = Cloud(findings)
+        rows = rows.union(*(cloud.rows_within(one).tolist() for one in outlines))
     return run.change(marked=Add(tuple(sorted(rows))))
 
 
