@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # Of the memory budget. The rest leaves room for the largest table.
 _UPLOADS_SHARE = 2 / 3
 # Reading a table, or decomposing a square one, takes up to so many times its size for a moment.
-_WORKING_COPIES = 6
+WORKING_COPIES = 6
 # So that large files cannot shut out small ones.
 _ALWAYS_FITS = 2 * MB
 
@@ -57,14 +57,15 @@ class Host:
 
     @cached_property
     def limits(self) -> Limits:
-        return replace(self.config.limits, on_size=self._make_room)
+        return replace(self.config.limits, on_size=self.make_room)
 
-    def _make_room(self, size: int) -> None:
+    def make_room(self, size: int, copies: int = WORKING_COPIES) -> None:
+        """For work on a table of `size` bytes that takes so many copies of it."""
         active = [s for s in self.sessions.valuerefs() if (one := s()) and one.is_active]
         is_large = turns.need(size, crowded=len(active) > 1)
         if is_large and uploaded_bytes() > _UPLOADS_SHARE * self.config.cache_bytes / 2:
             self._forget_closed_tabs()
-        self.cache.trim(_WORKING_COPIES * size)
+        self.cache.trim(copies * size)
 
     def _forget_closed_tabs(self) -> None:
         self.states.forget_large()

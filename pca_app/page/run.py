@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pca_app.findings import Findings, quick_to_check
 from pca_app.page.actions import Change
-from pca_app.page.host import Host
+from pca_app.page.host import WORKING_COPIES, Host
 from pca_app.page.room import Room
 from pca_app.page.state import Choice, State
 from pca_app.turns import turn
@@ -68,14 +68,16 @@ class Run:
             self.awaited[self.key("completed")] = complete
         return found
 
-    def _in_turn(self, analysis: Analysis, compute: Callable[[], Value]) -> Value:
+    def _in_turn(
+        self, analysis: Analysis, compute: Callable[[], Value], copies: int = WORKING_COPIES
+    ) -> Value:
         with turn():
-            self.host.limits.announce(8 * analysis.result.n_samples * analysis.result.n_features)
+            self.host.make_room(8 * analysis.result.n_samples * analysis.result.n_features, copies)
             return compute()
 
     def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
         """None if the page must go ahead without."""
-        key, work = self.key(what), partial(self._in_turn, self.analysis, compute)
+        key, work = self.key(what), partial(self._in_turn, self.analysis, compute, copies=1)
         found: Value | None = self.host.jobs.start(key, work, self.visitor, _PATIENCE_SECONDS)
         if found is None:
             self.awaited[key] = work

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pca_app.page.actions import Action, apply
 from pca_app.page.state import State
@@ -42,6 +44,7 @@ class Session:
         """The query that the session was opened with; None until it has been followed."""
         self.state = State()
         self.widgets: dict[str, Widget] = {}
+        self._id = context.session_id if (context := get_script_run_ctx()) else ""
         self._heard_at = time.monotonic()
         self._drawn: set[str] = set()
         self._clicks: list[Action] = []
@@ -51,7 +54,8 @@ class Session:
 
     @property
     def is_active(self) -> bool:
-        return time.monotonic() - self._heard_at < _ACTIVE_SECONDS
+        is_open = runtime.exists() and runtime.get_instance().is_active_session(self._id)
+        return bool(is_open) and time.monotonic() - self._heard_at < _ACTIVE_SECONDS
 
     def dispatch(self, action: Action | None) -> None:
         with self._lock:
