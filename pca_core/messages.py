@@ -125,7 +125,9 @@ def percentage(share: float, decimals: int | None = None) -> str:
 def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few items in quotes, and how many more there are."""
     texts = [str(item) for item in items]
-    shown = ", ".join(f"“{shortened(text, 60)}”" for text in texts[:most])
+    # A long one loses its middle, because names that start alike differ at their ends.
+    cut = (text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}" for text in texts[:most])
+    shown = ", ".join(f"“{text}”" for text in cut)
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 

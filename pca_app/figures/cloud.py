@@ -11,7 +11,7 @@ import polars as pl
 
 from pca_app.figures import marks
 from pca_app.figures.groups import Groups
-from pca_app.figures.style import COLOURS, GREY, RED, SYMBOLS, Trace
+from pca_app.figures.style import COLOURS, GREY, RED, SYMBOLS, SYMBOLS_IN_SPACE, Trace
 from pca_app.findings import Findings
 from pca_core import Floats, Ints, interpret
 
@@ -44,6 +44,10 @@ class Cloud:
     def flat(self) -> bool:
         return len(self.numbers) == 2
 
+    @property
+    def symbols(self) -> list[str]:
+        return SYMBOLS if self.flat else SYMBOLS_IN_SPACE
+
     def _scored(self, rows: Any) -> Floats:
         return self.findings.basis.scores(rows, [number - 1 for number in self.numbers])
 
@@ -63,7 +67,7 @@ class Cloud:
     @cached_property
     def shape(self) -> Groups | None:
         found = self._annotation(self.findings.view.shape)
-        return None if found is None else Groups.of(found, SYMBOLS, "circle-open")
+        return None if found is None else Groups.of(found, self.symbols, "circle-open")
 
     @cached_property
     def row_numbers(self) -> Ints:

@@ -31,5 +31,5 @@ class Groups:
         rest = largest[len(levels) :].to_list()
         names = short_names(levels + rest[:1], 20)
         if len(rest) > 1:
-            names[-1] = f"{len(rest):,} smaller, pooled"
+            names[-1] = f"{len(rest):,} others, pooled"
         return cls(names, [*looks[: len(levels)], pooled_look][: len(names)], codes, len(levels))

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pca_app.figures import marks
-from pca_app.figures.names import plain
+from pca_app.figures.names import plain, short_names
 from pca_app.figures.style import BLUE, DIVERGING, GREY, ORANGE, RED, Trace, axis, figure
 from pca_app.figures.tables import number, without_rounding
 from pca_core import Floats
@@ -95,14 +95,16 @@ def turning_axis(found: Turning, narrow: bool) -> go.Figure:
     word = {"xref": "x2", "yref": "y2", "showarrow": False}
     words = [
         word | {"x": found.degrees[best], "y": found.total, "yanchor": "bottom", "text": "PC1"},
-        word | {"x": found.degrees[best].clip(20, 160), "y": found.kept[best] / 2, "text": "Kept"},
+        word
+        | {"x": found.degrees[best], "y": found.kept[best] / 2, "text": " Kept "}
+        | {"xanchor": "left" if found.degrees[best] < 90 else "right"},
         word
         | {"x": found.degrees[worst].clip(20, 160), "text": "Lost"}
         | {"y": (found.kept[worst] + found.total) / 2},
     ]
     peak = {"type": "line", "xref": "x2", "yref": "y2", "y0": 0, "y1": found.total}
     peak |= {"x0": found.degrees[best], "x1": found.degrees[best]}
-    across, up = (plain(name, 30) for name in found.points.columns)
+    across, up = map(plain, short_names(found.points.columns, 30))
     square = _STILL | {"range": [-reach, reach], "constrain": "domain", "showgrid": False}
     x, x2, y, y2 = (
         ([0, 1], [0, 1], [0.44, 1], [0, 0.28]) if narrow else ([0, 0.44], [0.54, 1], [0, 1], [0, 1])

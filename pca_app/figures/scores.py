@@ -13,13 +13,12 @@ from pca_app.figures.biplot import Arrows
 from pca_app.figures.cloud import FEW_ROWS, Cloud
 from pca_app.figures.groups import Groups
 from pca_app.figures.names import plain, short_names
-from pca_app.figures.plane import HEIGHT, Plane, lean_of, name_length
+from pca_app.figures.plane import HEIGHT, PHONE, Plane, lean_of, name_length
 from pca_app.figures.style import (
     BLUE,
     GREY,
     RED,
     SHADES,
-    SYMBOLS,
     WIDTH,
     Trace,
     axis_title,
@@ -32,7 +31,7 @@ from pca_core import Floats, Ints
 # The ellipse of a few rows is huge. It is cut off this share of the plot beyond the points.
 _MOST_BEYOND = 0.15
 _NO_ROOM = "Some names had no room."
-_EYE = {"x": 1.5, "y": 1.5, "z": 0.8}  # far enough back for the axis titles to fit
+_EYE = {"x": 1.4, "y": 1.4, "z": 0.75}  # far enough back for the axis titles to fit
 
 
 def score_plot(
@@ -41,22 +40,30 @@ def score_plot(
     if findings.view.by_time and new_rows is None:
         return series.over_time(findings)
     cloud = Cloud(findings, new_rows)
-    return _in_a_plane(cloud, width) if cloud.flat else _in_space(cloud)
+    return _in_a_plane(cloud, width) if cloud.flat else _in_space(cloud, width)
 
 
-def _in_space(cloud: Cloud) -> go.Figure:
+def _in_space(cloud: Cloud, width: int) -> go.Figure:
     traces, legend = _traces(cloud)
     titles = zip("xyz", _axis_titles(cloud), strict=True)
     scene: Trace = {f"{axis}axis": {"title": title} for axis, title in titles}
-    scene["aspectmode"] = "data" if cloud.findings.view.equal_scales else "cube"
+    # The longest side is always 1, so that the box and its titles stay in view.
+    spans = np.ptp(cloud.points[cloud.drawn], axis=0)
+    sides = spans / (spans.max() or 1) if cloud.findings.view.equal_scales else np.ones(3)
+    scene |= {
+        "aspectmode": "manual",
+        "aspectratio": dict(zip("xyz", sides.clip(0.01), strict=True)),
+    }
+    eye = {axis: far * max(1, 520 / width) for axis, far in _EYE.items()}
     return figure(
         "Scores",
         traces,
         _note(cloud),
         height=HEIGHT,
-        scene=scene | {"camera": {"eye": _EYE}},
+        scene=scene | {"camera": {"eye": eye}},
         showlegend=bool(legend),
-        legend=_legend_title(cloud)[1] | {"itemsizing": "constant"},
+        legend=_legend_title(cloud)[1]
+        | {"itemsizing": "constant", "orientation": "hv"[width >= PHONE]},
     )
 
 
@@ -152,7 +159,7 @@ def _traces(cloud: Cloud) -> tuple[list[Trace], list[str]]:
         legend.append(name)
 
     if isinstance(colour, Groups):
-        for code, (name, symbol) in enumerate(zip(colour.names, cycle(SYMBOLS))):
+        for code, (name, symbol) in enumerate(zip(colour.names, cycle(cloud.symbols))):
             own = look | {"color": colour.looks[code], "symbol": "circle" if shape else symbol}
             group = {"name": plain(name), "legendgroup": f"colour {code}"}
             add_to_legend(name, own, group["legendgroup"])

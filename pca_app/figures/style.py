@@ -14,8 +14,9 @@ BLUE, ORANGE, RED, GREY = "#1683C4", "#E69F00", "#D55E00", "#8A97A5"
 PALE = "rgba(138,151,165,0.4)"
 COLOURS = [BLUE, ORANGE, "#009E73", "#CC79A7", "#56B4E9", RED, "#B5A900"]
 COLOURS += ["#7B5CD6", "#9C6B4E", "#7CC24A", "#D6246E", "#2CC7B8"]
-# Those that a 3D plot has too.
 SYMBOLS = ["circle", "square", "diamond", "cross", "x"]
+# In 3D the last two are drawn as letters, thin or not at all.
+SYMBOLS_IN_SPACE = [*SYMBOLS[:3], "square-open", "diamond-open"]
 # Translucent, so that the page's own text colour stays readable on it, light or dark.
 DIVERGING = [
     [0, "rgba(213,94,0,0.7)"],

@@ -97,7 +97,7 @@ def show(a):  # {digits} digits; mere rounding shows as 0
 X = {table}"""
 _CENTRING = """\
 X = np.asarray(X, dtype=float)  # or a DataFrame
-n, k = len(X), {k}
+n, k = len(X), {k}  # components to print
 Xc = X - X.mean(axis=0)
 {scaling}show(Xc[:{rows}, :{columns}])"""
 _SPLITTING = """\

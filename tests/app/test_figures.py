@@ -54,7 +54,7 @@ def test_both_axes_have_one_scale_however_weak_the_second_component(width):
 
 
 @pytest.mark.parametrize(
-    ("count", "last"), [(12, "day 12"), (13, "day 13"), (20, "8 smaller, pooled")]
+    ("count", "last"), [(12, "day 12"), (13, "day 13"), (20, "8 others, pooled")]
 )
 def test_groups_stay_distinct_or_are_pooled_in_grey(count, last):
     days = [f"day {day}" for day in range(1, count + 1) for _ in range(30 - day)]

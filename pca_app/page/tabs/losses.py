@@ -19,4 +19,6 @@ def draw(run: Run) -> None:
     if found := interpret.pictures(run.analysis, k) if result.data is not None else None:
         chart(lesson.pictures(*found, k, run.room.width), "pictures")
     errors = interpret.reconstruction_error(result, k)["Share lost"]
-    chart(variables.bars("Lost by column", errors, "Share of the column's variance", ".0%"), "lost")
+    chart(
+        variables.bars("Lost by column", errors, "Share of the column's variance", ".3~%"), "lost"
+    )

@@ -32,28 +32,26 @@ def draw(run: Run) -> None:
     with left:
         chart(run.cached(("outlier map", k, width), lambda: outlier_map(found, width)), "outliers")
     with right:
+        left_out(run, most=1)
         tally(found)
         excess = found.table["Over limit"].to_numpy()
 
-        def describe(row: int) -> str:
-            label = prepared.labels[row]
-            name = label if isinstance(label, str) else f"Row {label}"
-            twin = f" (row {prepared.row_numbers[row]})" if isinstance(label, str) else ""
-            return f"{name}{twin}: {excess[row]:.1f} × the limit"
+        def name(row: int) -> str:
+            label, number = prepared.labels[row], prepared.row_numbers[row]
+            return f"{label} (row {number})" if isinstance(label, str) else f"Row {label}"
 
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             worst, key = found.worst(_LISTED).tolist(), f"odd--{hash(run.key(k))}"
-            words = {row: describe(row) for row in worst}
+            words = {row: f"{name(row)}: {excess[row]:.1f} × the limit" for row in worst}
             row = st.selectbox("The oddest rows", worst, format_func=words.__getitem__, key=key)
             leave_out = run.change(dropped_rows=Add((int(prepared.row_numbers[row]),)))
             controls.button("Leave out and refit", "leave-out", leave_out)
-        left_out(run, most=1)
         t2, q = found.table[["T²", "Q"]].iloc[row]
         part = "Part of T²" if t2 / found.t2_limit >= q / found.q_limit else "Part of Q"
         parts = interpret.row_breakdown(result, k, result.rows()[row]).nlargest(8, part)
         chart(variables.bars("The columns behind it", parts[part], part), "breakdown")
         value, mean = parts[["Value", "Mean"]].iloc[0]
-        text.quiet(f"Its “{parts.index[0]}” is {value:.4g}; the mean is {mean:.4g}.")
+        text.quiet(f"{name(row)} has {value:.4g} in “{parts.index[0]}”; the mean is {mean:.4g}.")
 
 
 def rows_in_words(run: Run, numbers: Sequence[int]) -> str:

@@ -86,6 +86,18 @@ def _groupings(run: Run) -> list[str]:
 
 
 def _options(run: Run) -> None:
+    if not run.findings.view.by_time:
+        _options_for_points(run)
+    controls.several(
+        "Flip",
+        *run.setting("flipped"),
+        components(run),
+        placeholder="No axis",
+        help="An axis's sign is arbitrary. A flip also applies to the loadings and downloads.",
+    )
+
+
+def _options_for_points(run: Run) -> None:
     z = run.findings.view.z
     controls.toggle("Point labels", *run.setting("point_labels"), disabled=bool(z))
     controls.toggle("Group ellipses and centres", *run.setting("ellipses"), disabled=bool(z))
@@ -94,13 +106,6 @@ def _options(run: Run) -> None:
     controls.toggle("Equal scales", *run.setting("equal_scales"), help=about)
     options = {0: "None"} | components(run)
     controls.menu("Third axis, for 3D", "z", z or 0, lambda n: run.change(z=n or None), options)
-    controls.several(
-        "Flip",
-        *run.setting("flipped"),
-        components(run),
-        placeholder="No axis",
-        help="An axis's sign is arbitrary. A flip also applies to the loadings and downloads.",
-    )
 
 
 def _picked(run: Run, selection: Mapping[str, Any]) -> Change:

@@ -16,12 +16,12 @@ _MEASURES = {
     "loadings": (
         "Loadings",
         interpret.loadings,
-        "How far a column moves with the component: axes × √λ, before any rotation.",
+        "How far a column moves with the component: axes × √λ, and then rotated if they are.",
     ),
     "axes": (
         "Axes",
         interpret.axes,
-        "Each column's weight in a score. Before any rotation, these have unit length.",
+        "Each column's weight in a score. Unless they are rotated, these have unit length.",
     ),
     "contributions": (
         "Contributions",
