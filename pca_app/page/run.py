@@ -126,7 +126,8 @@ class Run:
     def _check(self) -> "Check":
         from pca_core.interpret import check
 
-        return self._in_turn(analysis := self.analysis, lambda: check(analysis.result))
+        analysis = self.load(self.state.shown)  # not `self.analysis`: this outlives the run
+        return self._in_turn(analysis, lambda: check(analysis.completed().result))
 
     def key(self, *more: Hashable) -> Hashable:
         return (*self.state.shown.key, *more)
