@@ -18,6 +18,7 @@ class Visitor:
     def __init__(self, url, query=""):
         self.url, self.query, self.http = url, query, requests.Session()
         self.http.trust_env = False
+        self.http.headers["Connection"] = "close"  # the server may end an idle one as it is reused
         self.http.get(f"{url}/_stcore/health", timeout=PATIENCE)
         self.socket = connect(f"ws{url[4:]}/_stcore/stream", proxy=None, max_size=None)
         self.values, self.serial = {}, 0

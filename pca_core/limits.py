@@ -78,8 +78,7 @@ class Limits:
         """A cell of text takes about four times the memory of a number."""
         if count > self.cells / 4:
             raise TooLargeError(
-                f"The table has over {self.cells // 4:,} cells of text or marks such as NA, "
-                "which is the limit."
+                f"The table has too many cells of text or marks such as NA; the limit is {self.cells // 4:,}."
             )
 
     def check_generated(self, rows: int, columns: int) -> None:

@@ -101,6 +101,7 @@ class Host:
 def host() -> Host:
     keep_uploads_in_memory()
     allocator.share_between_threads()
+    gc.freeze()  # the libraries stay for good, and searching them for garbage holds up every visitor
     config = load_config(int(st.get_option("server.maxUploadSize")))
     paths = [
         Path(word.removeprefix("--open=")) for word in sys.argv[1:] if word.startswith("--open=")

@@ -24,7 +24,8 @@ Result = TypeVar("Result")
 _MODEST = 150 * MB
 # A process fills about 10 MB in this time.
 _LOOK_SECONDS = 0.005
-_SERVE = f"import {__name__} as child; child.serve()"
+# It yields the cores to its parent, which may have other visitors.
+_SERVE = f"import os; hasattr(os, 'nice') and os.nice(10); import {__name__} as c; c.serve()"
 
 
 def capped(reader: Callable[..., Result], *arguments: Any, limits: Limits) -> Result:

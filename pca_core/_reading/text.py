@@ -129,9 +129,11 @@ def table_of(parts: list[TextPart], limits: Limits) -> Table:
         parts = _cut(parts[0], int(max(part.stop - part.start for part in parts) / crowding) + 1)
 
     def tables() -> Iterator[Table]:
-        words = 0
+        words = done = 0
         for table in overlapped(TextPart.table, parts, "Reading the file"):
-            limits.check_words(words := words + len(table.words))
+            words, done = words + len(table.words), done + table.n_rows
+            # A file on course for twice the limit is refused without waiting for it to get there.
+            limits.check_words(max(words, words * sum(rows) // (2 * done or sum(rows) or 1)))
             yield table
 
     return stack(tables(), sum(rows))
