@@ -104,7 +104,7 @@ def settle(page, seconds=120):
             if (document.querySelector('[data-testid=stException]')) return true;
             const idle = app?.dataset.testScriptState === 'notRunning'
                 && document.querySelector('.js-plotly-plot, [role=tabpanel] :is(p, input)')
-                && document.querySelector('.pca-slider[data-ready]')
+                && !document.querySelector('.stApp:has(#pca-headline):not(:has(.pca-slider[data-ready]))')
                 && !document.querySelector('[data-testid=stSkeleton]')
                 && !document.querySelector('.pca-resuming')
                 && !/hecking against|Measuring the noise|finding the later/.test(app.innerText);
