@@ -1,18 +1,23 @@
 """Twenty visitors at once, on loopback, against the configuration for a 1 GB host.
 
 Each uploads a table of its own, moves the slider and shares, round after round. Then they do the
-same beside one who uploads files that swell, and starts large jobs and walks away from them.
+same, at the same moments on a fresh server, beside one who uploads files that swell, and starts
+large jobs and walks away from them. The slowest gestures are those that coincide, so only crowds
+that keep one timetable can be compared.
 """
 
+import multiprocessing
+import os
 import random
 import re
 import sys
+import tempfile
 import threading
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from itertools import count, cycle
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import accumulate, count, cycle, repeat
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +31,7 @@ from pca_app.sharing.archive import pack
 from pca_core import Settings
 from pca_core.datasets import Recipe
 from tests.browser.driving import Server
+from tests.helpers import resident_mb
 from tests.swelling import SWELLING
 
 VISITORS, ROUNDS = 20, 4
@@ -42,12 +48,16 @@ def own_table(visitor, turn):
     return frame.write_csv().encode(), frame.height, values.cumsum() / values.sum()
 
 
-def visit(visitor, own_tables, seed, times):
-    think = random.Random(seed)
+def timetable(seed):
+    """The moments of one visitor's gestures, from now on."""
+    think, start = random.Random(seed), time.perf_counter()
+    return (start + wait for wait in accumulate(think.uniform(*THINKING) for _ in count()))
 
+
+def visit(visitor, own_tables, moments, times):
     @contextmanager
     def timed(what):
-        time.sleep(think.uniform(*THINKING))
+        time.sleep(max(0, next(moments) - time.perf_counter()))
         start = time.perf_counter()
         yield
         times[what].append(time.perf_counter() - start)
@@ -68,7 +78,11 @@ def visit(visitor, own_tables, seed, times):
 
 
 def trouble(url, swelling, large, done):
-    """Returns how many times it sent a file and left a job."""
+    """Returns how many times it sent a file and left a job.
+
+    It stands for another computer, so it has a process of its own, which yields the cores.
+    """
+    os.nice(19)
     rounds = 0
     for seed, (name, data) in zip(count(), cycle(swelling.items())):
         if done.is_set():
@@ -85,27 +99,49 @@ def trouble(url, swelling, large, done):
     return rounds
 
 
-def crowd(visitors, first_turn):
-    turns, times = range(first_turn, first_turn + ROUNDS), defaultdict(list)
-    own = [[own_table(n, turn) for turn in turns] for n in range(len(visitors))]
-    with ThreadPoolExecutor(len(visitors)) as pool:
-        list(pool.map(lambda n: visit(visitors[n], own[n], n, times), range(len(visitors))))
-    return times
+@contextmanager
+def troublemaker(url):
+    """At work within the block. Afterwards the future that it gives has its rounds."""
+    swelling = {name: make() for name, make in SWELLING.items()}
+    large = tables.frame((2_000, 2_000)).write_csv().encode()
+    fresh = multiprocessing.get_context("spawn")
+    with fresh.Manager() as shared, ProcessPoolExecutor(1, fresh) as pool:
+        done = shared.Event()
+        pool.submit(own_table, 0, 0).result()  # so that its imports are done
+        try:
+            yield pool.submit(trouble, url, swelling, large, done)
+        finally:
+            done.set()
+
+
+def crowd(company):
+    """Each gesture's times, the peak of memory, and what the context `company(url)` gives."""
+    own = [[own_table(n, turn) for turn in range(ROUNDS)] for n in range(VISITORS)]
+    times = defaultdict(list)
+    with server_with_peak() as (server, peak):
+        first, *visitors = [uploader(server.url) for _ in range(1 + VISITORS)]
+        # An untimed round, or the server's imports would be the slowest gestures of both crowds.
+        visit(first, [own_table(0, ROUNDS)], repeat(0), defaultdict(list))
+        first.close()
+        with company(server.url) as given, ThreadPoolExecutor(VISITORS) as pool:
+            list(pool.map(visit, visitors, own, map(timetable, range(VISITORS)), repeat(times)))
+        for visitor in visitors:
+            visitor.close()
+    return times, peak[0], given
 
 
 @contextmanager
 def server_with_peak():
     """The second is a list of the most megabytes that it and its children have held together."""
     command, peak, done = (sys.executable, "-m", "streamlit", "run", APP), [0], threading.Event()
-    store = tables.folder() / "store"
+    store = tempfile.mkdtemp(dir=tables.folder())
     with Server(*command, PCA_EXPLORER_STORE=store, STREAMLIT_LOGGER_LEVEL="error") as server:
         process = psutil.Process(server.process.pid)
 
         def watch():
             while not done.wait(0.02):
                 with suppress(psutil.Error):
-                    held = sum(p.memory_info().rss for p in [process, *process.children()])
-                    peak[0] = max(peak[0], held / 1e6)
+                    peak[0] = max(peak[0], resident_mb(process))
 
         threading.Thread(target=watch, daemon=True).start()
         yield server, peak
@@ -125,19 +161,8 @@ def five_large_uploads():
 
 
 def main():
-    swelling = {name: make() for name, make in SWELLING.items()}
-    large, done = tables.frame((2_000, 2_000)).write_csv().encode(), threading.Event()
-    with server_with_peak() as (server, peak), ThreadPoolExecutor(1) as pool:
-        visitors = [uploader(server.url) for _ in range(VISITORS)]
-        calm = crowd(visitors, 0)
-        troubling = pool.submit(trouble, server.url, swelling, large, done)
-        try:
-            troubled = crowd(visitors, ROUNDS)
-        finally:
-            done.set()
-        rounds = troubling.result()
-        for visitor in visitors:
-            visitor.close()
+    calm, _, _ = crowd(nullcontext)
+    troubled, peak, rounds = crowd(troublemaker)
     print("\n## Load\n\n| Case | Alone | Beside the troublemaker | Ratio | Target |")
     print("|---|--:|--:|--:|---|")
     for what in calm:
@@ -148,6 +173,9 @@ def main():
                 f"| {what}, {name} | {before:.2g} s | {after:.2g} s | {after / before:.2f} | {verdict} |"
             )
     bound(
-        f"Peak memory, with {rounds} swelling files and as many abandoned jobs", peak[0], 1000, "MB"
+        f"Peak memory, with {rounds.result()} swelling files and as many abandoned jobs",
+        peak,
+        1000,
+        "MB",
     )
     bound("Peak memory, five visitors with 36 MB each", five_large_uploads(), 1000, "MB")

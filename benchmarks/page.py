@@ -118,12 +118,12 @@ def measure(browser, shape, ours):
 
 
 def large_upload(browser, ours):
-    """The median of three visitors, each with a file of their own and an idle server."""
+    """The median of five visitors, each with a file of their own and an idle server."""
     times = []
     with server_for(ours) as server:
         for path in (
             tables.csv_file(tables.SMALL, 9),
-            *(tables.csv_file(LARGE, seed) for seed in range(3)),
+            *(tables.csv_file(LARGE, seed) for seed in range(5)),
         ):
             page, seconds = uploaded(browser, server.url, path, ours)
             times.append(seconds)

@@ -20,7 +20,10 @@ class Visitor:
         self.http.trust_env = False
         self.http.headers["Connection"] = "close"  # the server may end an idle one as it is reused
         self.http.get(f"{url}/_stcore/health", timeout=PATIENCE)
-        self.socket = connect(f"ws{url[4:]}/_stcore/stream", proxy=None, max_size=None)
+        # With a limit on unread messages, closing would wait ten seconds for its answer.
+        self.socket = connect(
+            f"ws{url[4:]}/_stcore/stream", proxy=None, max_size=None, max_queue=None
+        )
         self.values, self.serial = {}, 0
         self.elements, self.text, self.fragment = [], "", None
         self._rerun()

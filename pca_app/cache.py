@@ -1,6 +1,6 @@
 """Results shared between reruns and visitors, bounded in bytes.
 
-Keys start with a digest of the data's whole content, so only someone who holds the same data can
+Keys start with what identifies the data's whole content, so only someone who holds the same data can
 reach an entry. (Streamlit's own caches hash a sample of an array, and count entries.)
 """
 
@@ -19,8 +19,9 @@ from cachetools import TTLCache
 
 Value = TypeVar("Value")
 _HOUR = 3600
-# As shares of the budget: an entry that is small, and what all such may take.
-_SMALL, _SMALL_TOGETHER = 0.01, 0.2
+# As shares of the budget: an entry that is small, and what all such may take. At 300 MB that keeps
+# twenty visitors' tables of a few megabytes, whatever large ones come and go.
+_SMALL, _SMALL_TOGETHER = 0.03, 0.4
 _ABSENT = object()
 
 
@@ -46,7 +47,9 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
         if len(value) > 100 and isinstance(value[0], str | int | float):
             return 100 * len(value)
         return sum(size_of(item, seen) for item in value)
-    return sys.getsizeof(value)  # pandas objects report their contents
+    if hasattr(value, "iloc"):  # pandas, which takes milliseconds to measure itself
+        return 1000 + 8 * int(value.size) + 100 * len(value)
+    return sys.getsizeof(value)
 
 
 def _shelf(most_bytes: float) -> "TTLCache[Hashable, tuple[Any, int]]":
@@ -80,9 +83,12 @@ class Cache:
             self._small.pop(key, None)
             self._large.pop(key, None)
 
-    def forget_large(self) -> None:
+    def forget_above(self, most: int) -> None:
+        """The entries of over `most` bytes."""
         with self._lock:
-            self._large.clear()
+            for key, (_, size) in [*self._small.items(), *self._large.items()]:
+                if size > most:
+                    self.forget(key)
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """A caller that finds the same work under way waits for it."""
@@ -97,7 +103,6 @@ class Cache:
     def trim(self, spare: int = 0) -> None:
         """Leaves `spare` bytes of the budget free. The newest entry stays, or it could never be shown."""
         with self._lock:
-            self._small.expire()
             room = self._most - self._small.currsize - self._held_elsewhere() - spare
             while self._large.currsize > room and len(self._large) > 1:
                 self._large.popitem()

@@ -86,6 +86,16 @@ class Findings:
         return Basis(result, method, turn).flipped(self.view.flipped)
 
     @property
+    def plane_fields(self) -> tuple[str, str]:
+        """The view's fields for across and up. Beside time, the leading component is in `y`."""
+        return ("y", "x") if self.view.by_time else ("x", "y")
+
+    @property
+    def plane(self) -> tuple[int, int]:
+        across, up = self.plane_fields
+        return getattr(self.view, across), getattr(self.view, up)
+
+    @property
     def basis_key(self) -> Hashable:
         view = self.view
         return view.rotate, view.rotate != "none" and view.k, view.flipped

@@ -1,6 +1,7 @@
 """Where the data comes from, and the one way from there to an analysis."""
 
-import hashlib
+import secrets
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from pca_core import Analysis, Extract, Limits, Reading, Settings, Table, datase
 from pca_core.datasets import EXAMPLES, Recipe
 
 _uploads: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
+_admitting = threading.Lock()
 
 
 class Source(ABC):
@@ -116,7 +118,8 @@ class Upload(Source):
     """Bytes that a visitor has brought."""
 
     label: str = field(compare=False)
-    digest: str
+    token: str
+    """Random, and shared only by uploads of the same bytes."""
     data: bytes = field(compare=False, repr=False)
     query: Mapping[str, str] = field(compare=False, repr=False)
     """The link by which they came, if they did."""
@@ -127,7 +130,7 @@ class Upload(Source):
 
     @property
     def key(self) -> str:
-        return self.digest
+        return self.token
 
 
 class File(Upload):
@@ -154,12 +157,24 @@ def _named(public: Public) -> Source:
 
 
 def upload(name: str, data: bytes, query: Mapping[str, str] | None = None) -> Upload:
+    """Bytes that are already held are kept once, and share their results.
+
+    Comparing lengths tells most files apart at once, where a digest would take a pass over each.
+    """
     kind = Archive if is_archive(data) else File
-    made = kind(name, hashlib.sha256(data).hexdigest(), data, query or {})
-    _uploads[id(made)] = made
+    with _admitting:
+        alike = (held for held in _held() if len(held.data) == len(data))
+        twin = next((held for held in alike if secrets.compare_digest(held.data, data)), None)
+        token, data = (twin.token, twin.data) if twin else (secrets.token_hex(16), data)
+        made = kind(name, token, data, query or {})
+        _uploads[id(made)] = made
     return made
+
+
+def _held() -> list[Upload]:
+    return [held for reference in _uploads.valuerefs() if (held := reference())]
 
 
 def uploaded_bytes() -> int:
     """Of all uploads that something still holds."""
-    return sum(len(held.data) for reference in _uploads.valuerefs() if (held := reference()))
+    return sum({held.token: len(held.data) for held in _held()}.values())

@@ -1,5 +1,7 @@
 """Visitors take turns at heavy work. Small jobs have turns of their own, and never wait for a large one."""
 
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,12 +17,14 @@ from pca_core.messages import report_progress
 _LARGE_BYTES = 8 * MB
 # Reading and fitting need several times a table's size for a moment, so large jobs go one by one.
 _small, _large = threading.Semaphore(3), threading.Semaphore(1)
+_LEAST_URGENT = 19
 
 
 @dataclass
 class _Turn:
     held: ExitStack
     is_large: bool = False
+    on_one_core: bool = False
 
 
 _current: ContextVar[_Turn | None] = ContextVar("turn", default=None)
@@ -41,17 +45,22 @@ def turn() -> Iterator[None]:
 def need(size: int, crowded: bool = False) -> bool:
     """The work in hand is about to hold `size` bytes. Returns whether that has made it large.
 
-    On a `crowded` server, large work keeps to one core.
+    On a `crowded` server all work keeps to one core: the BLAS's threads spin while they wait.
     """
-    if size <= _LARGE_BYTES or (current := _current.get()) is None or current.is_large:
+    if (current := _current.get()) is None:
         return False
-    current.is_large = True
-    current.held.close()
-    current.held.enter_context(_place_in(_large))
-    current.held.callback(allocator.release)
-    if crowded:
+    if grows := size > _LARGE_BYTES and not current.is_large:
+        current.held.close()
+        current.is_large, current.on_one_core = True, False
+        current.held.enter_context(_place_in(_large))
+        current.held.callback(allocator.release)
+        if crowded and sys.platform == "linux":
+            # There this concerns one thread and those that it starts. Each run and job has its own.
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LEAST_URGENT)
+    if crowded and not current.on_one_core:
+        current.on_one_core = True
         current.held.enter_context(one_core())
-    return True
+    return grows
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 
 import streamlit as st
+from cachetools.func import ttl_cache
 
 _PACKAGES = ("pca_app", "pca_core")
 _ROOT = Path(__file__).parent.parent
@@ -36,7 +37,8 @@ def run_latest() -> None:
         try:
             import_module("pca_app.page.layout").main()
         except Exception:
-            if _edition() == edition:
+            _recent_edition.cache_clear()
+            if _recent_edition() == edition:
                 raise
             st.rerun()  # a push landed during the run, which may have imported a part of it
 
@@ -46,7 +48,7 @@ def _latest() -> Iterator[int]:
     """Runs of the old edition end before the new one is imported."""
     global _loaded, _runs
     with _turn:
-        while (edition := _edition()) != _loaded:
+        while (edition := _recent_edition()) != _loaded:
             if _runs:
                 _turn.wait()
             elif _loaded is None:
@@ -75,6 +77,12 @@ def _import_anew() -> None:
     # A fragment runs without this script, so an old one may be the first to fill the cache again.
     while not isinstance(shared.host(), shared.Host):
         st.cache_resource.clear()
+
+
+@ttl_cache(1, _QUIET)
+def _recent_edition() -> int:
+    """Each file that is looked at hands the interpreter to other threads, which is slow in a crowd."""
+    return _edition()
 
 
 def _edition() -> int:

@@ -7,6 +7,8 @@ from pca_core.messages import PCAError
 
 MB = 1_000_000
 STREAM_COLUMNS = 2_000
+WORD_CELLS = 4
+"""A cell of text takes about as much memory as so many numbers."""
 
 
 class TooLargeError(PCAError):
@@ -75,10 +77,9 @@ class Limits:
         self.announce(8 * rows * columns)
 
     def check_words(self, count: int) -> None:
-        """A cell of text takes about four times the memory of a number."""
-        if count > self.cells / 4:
+        if count > (most := self.cells // WORD_CELLS):
             raise TooLargeError(
-                f"The table has too many cells of text or marks such as NA; the limit is {self.cells // 4:,}."
+                f"The table has too many cells of text or marks such as NA; the limit is {most:,}."
             )
 
     def check_generated(self, rows: int, columns: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
 
 
@@ -129,6 +130,11 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     cut = (text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}" for text in texts[:most])
     shown = ", ".join(f"“{text}”" for text in cut)
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def row_name(label: object) -> str:
+    """A row's label, or "Row 7" where it has only a number."""
+    return f"Row {label}" if isinstance(label, Integral) else str(label)
 
 
 def shortened(text: str, length: int) -> str:

@@ -21,6 +21,12 @@ needs_real_files = pytest.mark.skipif(
 )
 
 
+def resident_mb(process):
+    """Of a process and its children. One that is only just forked would count its parent's memory again."""
+    children = [child for child in process.children() if child.cmdline() != process.cmdline()]
+    return sum(each.memory_info().rss for each in [process, *children]) / 1e6
+
+
 def load_json(path):
     return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 

@@ -17,6 +17,7 @@ from pca_core.interpret import Check
 class Export:
     label: str
     make: Callable[[], bytes]
+    shows_check: bool = False
 
 
 def exports(
@@ -28,7 +29,9 @@ def exports(
     """
     reported = findings if extras is None else findings.showing(extras)
     found = {
-        "report.html": Export("Report (HTML)", lambda: report(reported, check()).encode()),
+        "report.html": Export(
+            "Report (HTML)", lambda: report(reported, check()).encode(), shows_check=True
+        ),
         "results.xlsx": Export("All tables (Excel)", partial(workbook, findings)),
     }
     for name, make in table_makers(findings).items():

@@ -19,7 +19,7 @@ _RING = np.column_stack([wave(np.linspace(0, 2 * np.pi, 49)) for wave in (np.cos
 
 
 def supplementary_arrows(findings: Findings) -> dict[str, Floats]:
-    x, y = findings.view.x, findings.view.y
+    x, y = findings.plane
     found = findings.associations(max(x, y, findings.leading.stop))
     return {
         name: one.correlations[[x - 1, y - 1]]
@@ -29,7 +29,7 @@ def supplementary_arrows(findings: Findings) -> dict[str, Floats]:
 
 
 def correlation_circle(findings: Findings, width: int = WIDTH) -> go.Figure:
-    basis, x, y = findings.basis, findings.view.x, findings.view.y
+    basis, (x, y) = findings.basis, findings.plane
     own, beside = basis.column_correlations([x - 1, y - 1]), supplementary_arrows(findings)
     named = _most_telling(own, whole := findings.analysis.features)
     dotted = np.setdiff1d(interpret.thin(own, _MOST_DOTS), named)

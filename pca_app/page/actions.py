@@ -103,13 +103,13 @@ class ChooseSheet:
     sheet: str | None
 
     def after(self, state: State) -> State:
-        choice, digest = state.editing, self.workbook.digest
+        choice, token = state.editing, self.workbook.token
         if choice.source != self.workbook:
             return state
         if leaving := choice.settings.reading.sheet or self.leaving:
-            kept = {(digest, leaving): choice.settings}
+            kept = {(token, leaving): choice.settings}
             state = replace(state, last_on_sheet={**state.last_on_sheet, **kept})
-        if settings := state.last_on_sheet.get((digest, self.sheet or "")):
+        if settings := state.last_on_sheet.get((token, self.sheet or "")):
             return _request(state, _on_the_open_tab(state, replace(choice, settings=settings)))
         return _request(state, choice.changed(sheet=self.sheet, header_row=None, decimal=None))
 

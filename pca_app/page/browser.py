@@ -15,8 +15,9 @@ from pca_app.sources import Upload
 
 
 def hold(visitor: Session) -> None:
-    host().sessions[visitor.token] = visitor
-    host().states.put(visitor.token, visitor.state)
+    if not visitor.has_ended:  # a closed tab's last run may still be going
+        host().sessions[visitor.token] = visitor
+        host().states.put(visitor.token, visitor.state)
 
 
 def attend(visitor: Session, query: dict[str, str]) -> None:

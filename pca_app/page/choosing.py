@@ -92,8 +92,8 @@ def groups(run: Run, prepared: Prepared) -> None:
 
 def _levels(prepared: Prepared) -> list[str]:
     found = []
-    for name in prepared.columns.named("annotation")[:20]:
+    for name in prepared.groupings:
         levels = prepared.table.text(prepared.table.names.index(name)).fill_null("").unique().sort()
-        if len(levels) <= _MOST_LEVELS and not prepared.annotation(name).dtype.is_numeric():
+        if len(levels) <= _MOST_LEVELS:
             found += [f"{name}={level}" for level in levels]
     return found

@@ -12,7 +12,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pca_app.page.actions import Action, Tell
-from pca_app.page.host import host
+from pca_app.page.host import host, no_room
+from pca_app.page.receiving import TURNED_AWAY
 from pca_app.page.session import session
 from pca_app.sources import Upload
 from pca_core import PCAError
@@ -108,6 +109,8 @@ def uploader(label: str, name: str, meaning: Callable[[Upload], Action]) -> None
         if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
             files.remove_file(context.session_id, file.file_id)
         try:
+            if file.type == TURNED_AWAY:
+                raise no_room(file.name)
             return meaning(host().admit(file.name, file.getvalue()))
         except PCAError as error:
             return Tell(str(error))

@@ -6,15 +6,18 @@ import streamlit as st
 
 from pca_app.exports import exports
 from pca_app.figures.style import PAPER
+from pca_app.findings import Findings
 from pca_app.page import text
 from pca_app.page.pieces import choose_extras
 from pca_app.page.run import Run
+from pca_core.interpret import Check
 from pca_core.messages import counted
 
 
-def _make(run: Run, extras: tuple[str, ...] | None, name: str) -> bytes:
-    run = run.later()
-    return exports(run.findings, run.finished_check, extras)[name].make()
+def _make(
+    extras: tuple[str, ...] | None, name: str, findings: Findings, check: Check | None
+) -> bytes:
+    return exports(findings, lambda: check, extras)[name].make()
 
 
 def draw(run: Run) -> None:
@@ -27,7 +30,7 @@ def draw(run: Run) -> None:
         for name, export in exports(findings, run.finished_check, extras).items():
             st.download_button(
                 export.label,
-                partial(_make, run, extras, name),
+                run.download(partial(_make, extras, name), export.shows_check),
                 name,
                 on_click="ignore",
                 type="primary" if name == "report.html" else "secondary",

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,8 +12,10 @@ from pca_app.page.actions import Change
 from pca_app.page.host import WORKING_COPIES, Host
 from pca_app.page.room import Room
 from pca_app.page.state import Choice, State
+from pca_app.sources import uploaded_bytes
 from pca_app.turns import turn
 from pca_core import Analysis, Question, RowlessAnalysis, suggest_k
+from pca_core.limits import MB
 
 if TYPE_CHECKING:
     from pca_core.interpret import Check
@@ -22,8 +25,10 @@ Value = TypeVar("Value")
 _PATIENCE_SECONDS = 0.15
 # A browser on the same computer needs the cores for so long to draw the first charts.
 _DRAWING_SECONDS = 0.25
-# Of the memory budget: as much as the fit of the largest table takes.
-_CHECKS_SHARE = 1.5
+# Of the memory budget: as much as uploads and the fit of the largest table may take together.
+_CHECKS_SHARE = 1.75
+# What Python, pandas and scikit-learn take in the process of a slow check.
+_CHECKS_LIBRARIES = 150 * MB
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Run:
             time.sleep(_DRAWING_SECONDS)
             first = self.load(shown)
             # It takes the place of the first, or both would count against the budget.
-            cache.put(shown.key, self._in_turn(first, first.completed))
+            cache.put(shown.key, self.in_turn(first, first.completed))
             return True
 
         if not (found := self.load(shown)).is_complete:
@@ -68,16 +73,17 @@ class Run:
             self.awaited[self.key("completed")] = complete
         return found
 
-    def _in_turn(
+    def in_turn(
         self, analysis: Analysis, compute: Callable[[], Value], copies: int = WORKING_COPIES
     ) -> Value:
+        table = analysis.result.components if analysis.result.data is None else analysis.result.data
         with turn():
-            self.host.make_room(8 * analysis.result.n_samples * analysis.result.n_features, copies)
+            self.host.make_room(table.nbytes, copies)
             return compute()
 
     def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
         """None if the page must go ahead without."""
-        key, work = self.key(what), partial(self._in_turn, self.analysis, compute, copies=1)
+        key, work = self.key(what), partial(self.in_turn, self.analysis, compute, copies=1)
         found: Value | None = self.host.jobs.start(key, work, self.visitor, _PATIENCE_SECONDS)
         if found is None:
             self.awaited[key] = work
@@ -114,10 +120,11 @@ class Run:
 
     @property
     def can_check(self) -> bool:
-        """scikit-learn's SVD takes about four copies of the table, and five squares of its shorter side."""
+        """A slow check holds the table seven times in all, and six squares of its shorter side."""
         result = self.analysis.result
-        numbers = 4 * result.n_samples * result.n_features + 5 * result.size**2
-        return 8 * numbers <= _CHECKS_SHARE * self.host.config.cache_bytes
+        numbers = 7 * result.n_samples * result.n_features + 6 * result.size**2
+        room = _CHECKS_SHARE * self.host.config.cache_bytes - uploaded_bytes()
+        return _CHECKS_LIBRARIES + 8 * numbers <= room
 
     def finished_check(self) -> "Check | None":
         """Waits for a check that is running."""
@@ -127,7 +134,8 @@ class Run:
         from pca_core.interpret import check
 
         analysis = self.load(self.state.shown)  # not `self.analysis`: this outlives the run
-        return self._in_turn(analysis, lambda: check(analysis.completed().result))
+        apart = not quick_to_check(analysis.result)
+        return self.in_turn(analysis, lambda: check(analysis.completed().result, apart))
 
     def key(self, *more: Hashable) -> Hashable:
         return (*self.state.shown.key, *more)
@@ -144,9 +152,23 @@ class Run:
         """The k on show, while the suggestion that it should follow is on its way."""
         return None if self.findings.suggestion else self.findings.k
 
-    def later(self) -> "Run":
-        """For a button that outlives this run: the same state, with results looked up afresh."""
-        return replace(self, awaited={})
+    def download(
+        self, make: Callable[[Findings, "Check | None"], bytes], with_check: bool = False
+    ) -> Callable[[], bytes]:
+        """For a button, which outlives this run: the same state, with results looked up afresh."""
+
+        def work() -> bytes:
+            later = replace(self, awaited={})
+            # These come first, because a turn must wait for no other work.
+            findings, check = later.findings, later.finished_check() if with_check else None
+            return later.in_turn(later.analysis, lambda: make(findings, check))
+
+        def on_own_thread() -> bytes:
+            """A large turn leaves its thread at a low priority, and Streamlit's go on to other work."""
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(work).result()
+
+        return on_own_thread
 
     def release(self) -> None:
         """Its widgets outlive it, and must not keep a table that the cache has let go."""

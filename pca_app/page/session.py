@@ -44,6 +44,7 @@ class Session:
         """The query that the session was opened with; None until it has been followed."""
         self.state = State()
         self.widgets: dict[str, Widget] = {}
+        self.has_ended = False
         self._id = context.session_id if (context := get_script_run_ctx()) else ""
         self._heard_at = time.monotonic()
         self._drawn: set[str] = set()
@@ -53,9 +54,18 @@ class Session:
         self._lock = threading.RLock()
 
     @property
+    def is_closed(self) -> bool:
+        """Streamlit keeps a closed tab's session for a while, in case it is only the line that is down."""
+        return runtime.exists() and not runtime.get_instance().is_active_session(self._id)
+
+    @property
     def is_active(self) -> bool:
-        is_open = runtime.exists() and runtime.get_instance().is_active_session(self._id)
-        return bool(is_open) and time.monotonic() - self._heard_at < _ACTIVE_SECONDS
+        return not self.is_closed and time.monotonic() - self._heard_at < _ACTIVE_SECONDS
+
+    def end(self) -> None:
+        """Lets go of its uploads. A tab that comes back gets a new session, as after a restart."""
+        with self._lock:
+            self.state, self.widgets, self.has_ended = State(), {}, True
 
     def dispatch(self, action: Action | None) -> None:
         with self._lock:
@@ -106,5 +116,7 @@ class Session:
 
 
 def session() -> Session:
-    found: Session = st.session_state.setdefault("session", Session())
+    found: Session | None = st.session_state.get("session")
+    if found is None or (found.has_ended and not found.is_closed):
+        found = st.session_state["session"] = Session()
     return found

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 import streamlit as st
 
@@ -54,7 +55,7 @@ def _forget_dead_links() -> None:
     """A share may have expired, or been deleted from another tab."""
     with suppress(PCAError):  # a store that is out of reach says nothing about them
         for made in session().state.links:
-            if made.deletion_key and not host().store.holds(made.deletion_key):
+            if made.deletion_key and not host().store.holds(made.deletion_key, made.expires):
                 session().dispatch(ForgetLink(made))
 
 
@@ -103,7 +104,8 @@ def _private(run: Run, base: str) -> MadeLink | None:
 def _stored(run: Run, made: MadeLink, extras: tuple[str, ...], base: str) -> MadeLink:
     # A second click stores nothing more, but a share made again after its deletion gets a new link.
     secret = f"{session().token} {run.state.deletions}"
-    receipt = host().store.put(links.pack_findings(run.findings, extras), secret)
+    pack = partial(links.pack_findings, run.findings, extras)
+    receipt = host().store.put(run.in_turn(run.analysis, pack, copies=3), secret)
     link = links.link(base, share=receipt.token)
     return replace(made, address=link, deletion_key=receipt.key, expires=receipt.expires)
 

@@ -70,7 +70,7 @@ class State:
     mode: Mode = "Example"
     last_in_mode: Mapping[Mode, Choice] = field(default_factory=dict)
     last_on_sheet: Mapping[tuple[str, str], Settings] = field(default_factory=dict)
-    """By a workbook's digest and the sheet's name."""
+    """By a workbook's token and the sheet's name."""
     pasted: str = ""
     new_rows: Upload | None = None
     digits: int = 4

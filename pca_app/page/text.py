@@ -8,15 +8,16 @@ from typing import LiteralString
 
 import streamlit as st
 
+from pca_app.figures import tables
+
 
 @cache
-def asset(name: str, folder: str = "page") -> str:
-    return (files("pca_app") / folder / name).read_text(encoding="utf-8")
+def asset(name: str) -> str:
+    return (files("pca_app") / "page" / name).read_text(encoding="utf-8")
 
 
 def stylesheet() -> None:
-    tables = asset("tables.css", "figures")
-    st.html(f"<style>{asset('style.css')}{tables}</style>")
+    st.html(f"<style>{asset('style.css')}{tables.STYLE}</style>")
 
 
 def scripted(markup: LiteralString, script: str, **data: object) -> None:

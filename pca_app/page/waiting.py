@@ -14,7 +14,7 @@ from pca_core.messages import progress_to
 @contextmanager
 def working(what: str) -> Iterator[None]:
     """A spinner after half a second, and a bar once the work says how far it is."""
-    with st.spinner(f"{what}…", show_time=True):
+    with st.spinner(f"{what}…"):
         place, due = st.empty(), time.monotonic() + 1
 
         def show(step: str, share: float) -> None:

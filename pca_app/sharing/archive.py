@@ -84,8 +84,11 @@ def pack(content: Content, settings: Settings) -> bytes:
     else:
         header = header_for(settings, example=content)
     body = b"".join([msgspec.json.encode(header), b"\n", *map(numbers.encode, matrices)])
+    # The best level takes ten times as long for under 1%, which matters only if a link is to hold it.
+    level = 9 if len(body) < MB / 10 else 6
     # In a large table, runs of zero bytes are nearly all there is to gain, and are quick to find.
-    packer = zlib.compressobj(9, strategy=zlib.Z_DEFAULT_STRATEGY if len(body) < MB else zlib.Z_RLE)
+    strategy = zlib.Z_DEFAULT_STRATEGY if len(body) < MB else zlib.Z_RLE
+    packer = zlib.compressobj(level, strategy=strategy)
     return MAGIC + bytes([VERSION]) + packer.compress(body) + packer.flush()
 
 

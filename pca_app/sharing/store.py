@@ -63,9 +63,8 @@ class Store:
 
     def put(self, archive: bytes, secret: str = "") -> Receipt:
         """With the same `secret`, the same archive is stored once and has one receipt."""
-        key = hmac.new((secret or secrets.token_hex(16)).encode(), archive, "sha256").hexdigest()[
-            :32
-        ]
+        secret = secret or secrets.token_hex(16)
+        key = hmac.new(secret.encode(), archive, "sha256").hexdigest()[:32]
         receipt = Receipt(_hashed(key), key, _now() + self.days * 86_400)
         with _quota_lock, _reachable():
             entries = self.sweep()
@@ -90,9 +89,11 @@ class Store:
             "Ask for a new link."
         )
 
-    def holds(self, key: str) -> bool:
+    def holds(self, key: str, expires: int) -> bool:
+        """Whether a receipt's share is still there. It needs no listing, which grows with the store."""
         with _reachable():
-            return self._find(_hashed(key)) is not None
+            self._fs.invalidate_cache()
+            return expires > _now() and self._fs.exists(self._path(_hashed(_hashed(key)), expires))
 
     def delete(self, key: str) -> bool:
         """Whether there was such a share."""
@@ -124,6 +125,9 @@ class Store:
         name = _hashed(token)
         return next((entry.path for entry in self.sweep() if entry.name == name), None)
 
+    def _path(self, name: str, expires: int) -> str:
+        return f"{self._root}/{name}-{expires}.share"
+
     def _write(self, name: str, expires: int, archive: bytes) -> None:
         """The share appears whole or not at all. A write that dies leaves a part, which expires."""
         part = f"{self._root}/{name}-{_now() + _WRITE_SECONDS}.part"
@@ -136,7 +140,7 @@ class Store:
                     os.fsync(file.fileno())
             else:
                 self._fs.pipe_file(part, archive)
-            self._fs.mv(part, f"{self._root}/{name}-{expires}.share")
+            self._fs.mv(part, self._path(name, expires))
         except OSError:
             with suppress(OSError):
                 self._fs.rm_file(part)

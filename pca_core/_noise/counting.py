@@ -3,6 +3,8 @@
 For some k, fit k factors and each column's noise, as maximum-likelihood factor analysis does, and
 divide each column by its noise. If k is enough, the rest is plain noise, and its largest eigenvalue
 is under the edge for a table with k fewer rows and columns. The answer is the least k that is enough.
+
+The constants are tuned, not derived. tests/core/test_how_many.py holds them to each family of tables.
 """
 
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ import numpy as np
 from pca_core._arrays import leading_run
 from pca_core._noise.sketch import OTHER_WEIGHTS, Correlations, Sketch
 from pca_core._solver.decomposition import Decomposition
+from pca_core._solver.symmetric import decompose
 from pca_core._types import Floats
 from pca_core.messages import report_progress
 
@@ -62,8 +65,8 @@ class _Weighted:
 
     def __init__(self, sketch: Sketch, noise: Floats) -> None:
         self.sketch, self.noise, self._rows = sketch, noise, sketch.rows / np.sqrt(noise)
-        squares, mix = np.linalg.eigh(self._rows @ self._rows.T)
-        self.values, self._mix = squares[::-1].clip(0), np.ascontiguousarray(mix.T[::-1])
+        self._mix = self._rows @ self._rows.T
+        self.values = decompose(self._mix).clip(0)
         self.over_edge = np.append(
             sketch.of.over_edge(self.values, (sketch.omitted / noise).sum()), 0
         )
@@ -77,6 +80,7 @@ class _Weighted:
 
         Badly fitted noise also passes the edge, but its eigenvalues fall smoothly.
         """
+        # The last fifth of a spectrum falls steeply whatever it holds.
         first, last = _FIRST - _SPARE, min(most, int(0.8 * len(self.values)))
         ratios = self.values[first : last + 1] / self.values[first - 1 : last]
         return first + int(ratios.argmin()) if ratios.min(initial=1) < 0.75 else most
@@ -97,6 +101,7 @@ class _Weighted:
             # the columns (Ledermann's bound) the solution is not unique.
             information = np.square(np.eye(len(free)) - axes.T @ axes) + 0.02 * np.diag(free)
             level = left.sum() / free.sum()
+            # No noise falls below a fifth in one round, or a step could make it negative.
             ratio = np.maximum(level + np.linalg.solve(information, left - level * free), level / 5)
         return np.asarray(self.noise * ratio).clip(_LEAST_NOISE, 1)
 
@@ -109,6 +114,16 @@ class _Model:
     @property
     def following(self) -> float:
         return float(self.weighted.over_edge[self.k])
+
+    def next_guess(self) -> int:
+        """Halfway to the last above the edge, because uneven noise passes until it has been fitted.
+
+        Too many factors settle slowly, so it stops short at the last drop to a half, if there is one.
+        """
+        step = max(1, leading_run(self.weighted.over_edge[self.k :] > 1) // 2)
+        values = self.weighted.values[self.k : self.k + step + 1]
+        drops = np.flatnonzero(values[1:] < values[:-1] / 2)
+        return self.k + (int(drops[-1]) + 1 if len(drops) else step)
 
 
 def _fitted(weighted: _Weighted, k: int) -> _Model:
@@ -127,11 +142,7 @@ def _search(start: _Weighted, least: int, most: int) -> tuple[_Model, _Model]:
     low = _fitted(start, least)
     high = None if low.following > 1 else low
     while low.k < most and (high is None or high.k > low.k + 1):
-        if high is None:
-            # Halfway, because uneven noise passes for components until it has been fitted.
-            k = min(most, low.k + max(1, leading_run(low.weighted.over_edge[low.k :] > 1) // 2))
-        else:
-            k = (low.k + high.k) // 2
+        k = min(most, low.next_guess()) if high is None else (low.k + high.k) // 2
         model = _fitted(low.weighted, k)
         low, high = (model, high) if model.following > 1 else (low, model)
     return low, high or low
@@ -154,6 +165,7 @@ def _count_many(whole: Correlations, noise: Floats) -> Count:
     over_edge = np.append(whole.over_edge(own[:rank]), 0)
     if _leaves_even_noise(whole, k := leading_run(over_edge > 1)):
         return Count(k, over_edge[k - 1], over_edge[k], own * len(noise) / own.sum())
+    # A fifth more than the unweighted count is usually enough, which spares a second sketch.
     size = max(4 * _FIRST, int(1.2 * k) + _FIRST if whole.result.scaled else 0)
     while True:
         report_progress("Measuring the noise", min(size / rank, 1))

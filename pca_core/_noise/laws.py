@@ -6,7 +6,7 @@ import numpy as np
 
 from pca_core._types import Floats, Ints
 
-# The 99th percentile of Tracy and Widom's law for real matrices.
+# The 99th percentile of Tracy and Widom's law for real matrices, as in R's AssocTests::tw.
 _TRACY_WIDOM = 2.0234
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from pca_core._noise.laws import edge
 from pca_core._solver.decomposition import Decomposition
 from pca_core._solver.lanczos import estimates
+from pca_core._solver.symmetric import decompose
 from pca_core._types import Floats
 
 # When the logarithms of two sets of column weights differ by this standard deviation, the
@@ -57,6 +58,10 @@ class Correlations:
 
         if size == len(axes) or self.is_own(noise):
             rows = axes[:size] * sizes[:size, None]
+        elif 4 * size > len(axes):  # Lanczos would search most of the space
+            weighted = axes * np.sqrt(weights)
+            decompose(mixes := (weighted @ weighted.T) * np.outer(sizes, sizes))
+            rows = mixes[:size] * sizes @ axes
         else:
             *_, found = islice(estimates(product, len(axes), size, size // 2), passes)
             rows = found.vectors(size).T * sizes @ axes

@@ -1,4 +1,7 @@
-"""Kinds of data whose first component is an artefact, unless they get their field's transform."""
+"""Kinds of data whose first component is an artefact, unless they get their field's transform.
+
+A threshold here only decides whether the user is asked, so each is a rule of thumb.
+"""
 
 from collections.abc import Iterator
 
@@ -24,7 +27,7 @@ def field_doubts(cells: Cells, result: Decomposition) -> list[Doubt]:
     """For cells that have had no transform. A table is of one field at most."""
     rows = max(12, min(_MOST_ROWS, _MOST_CELLS // len(cells.names)))
     sample = cells.values[:: -(-len(cells.rows) // rows)]
-    if min(sample.shape) < 3 or not np.abs(sample).max() < 1e80:
+    if min(sample.shape) < 3 or not np.abs(sample).max() < 1e80:  # fourth powers would overflow
         return []
     first = result.project(sample, result.components[:1])[:, 0]
     kinds = (
@@ -51,11 +54,13 @@ def _counts(sample: Floats, first: Floats) -> Iterator[Doubt]:
     if width < _FEWEST_COUNTED or sample.min() < 0 or (sample != np.rint(sample)).any():
         return
     rare, common = np.quantile(sample.mean(axis=0), [0.1, 0.99])
+    # Over 500 columns are genes or taxa, even if a filter has taken out the low counts.
     like_counts = (
         common > 10 * rare
         and (sample.max(axis=0) > 20).sum() >= 10
         and (sample.min() <= 2 or width > 500)
     )
+    # It is worth asking once the totals explain most of PC1.
     if like_counts and totals.min() > 0 and (r2 := _follows(first, totals)) >= 0.5:
         top = {"top": _USUAL_TOP} if width > 2 * _USUAL_TOP else {}
         lead = f"As log counts per million{f', with the {_USUAL_TOP} most variable columns' * bool(top)},"
@@ -74,6 +79,8 @@ def _compositions(sample: Floats) -> Iterator[Doubt]:
     totals = sample.sum(axis=1)
     whole = np.median(totals)
     miss = np.quantile(np.abs(totals - whole), 0.9)
+    # Shares rounded to whole percents miss by about 1.5%. Columns that merely have large means also
+    # have nearly even totals, so the miss must be far under what unrelated columns would give.
     if sample.min() < 0 or miss > 0.015 * whole or miss > 0.2 * np.sqrt(sample.var(axis=0).sum()):
         return
     varied = (np.diff(np.sort(sample[:, :50], axis=0), axis=0) > 0).sum(axis=0) > 1
@@ -99,6 +106,8 @@ def _series(cells: Cells) -> Iterator[Doubt]:
         return
     near, far = (((values[lag:] - values[:-lag]) ** 2).mean(axis=0) for lag in (1, 4))
     moving = (values[1:] != values[:-1]).mean(axis=0) > 0.5
+    # A `near` of 0.2 variances is an autocorrelation of 0.9. For a random walk `far` is 4 × `near`,
+    # and for noise on a trend they are equal. A quarter of the columns may be of another kind.
     if (moving & (near < 0.2 * values.var(axis=0)) & (far > 2 * near)).mean() < 0.75:
         return
     # Columns of one size, with changes of one size, share a unit, as the yields of a curve do.
@@ -128,6 +137,7 @@ def _spectra(names: tuple[str, ...], sample: Floats, first: Floats) -> Iterator[
         and np.median(np.abs(np.diff(known))) in (1, 5, 10)
     ):
         return
+    # A real constituent raises a row's mean too, so the bar is higher than for counts.
     if (r2 := _follows(first, sample[:, on_axis].mean(axis=1))) >= 0.8:
         answers = (
             Answer(

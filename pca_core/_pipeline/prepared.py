@@ -24,6 +24,8 @@ _A_SECOND = 6e10
 _FIRST_DRAWN = 8
 # Numbers with more levels than the months of a year are a quantity, not codes for groups.
 _MOST_GROUPS = 12
+# Each annotation takes a pass over the rows, and a table may have hundreds.
+_MOST_GROUPINGS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +137,12 @@ class Prepared:
         if not coded and any(count > most for count in counts):
             return numbers
         return self.table.text(column).gather(self.rows)
+
+    @cached_property
+    def groupings(self) -> list[str]:
+        """Those of the first annotations that sort the rows into groups."""
+        names = self.columns.named("annotation")[:_MOST_GROUPINGS]
+        return [name for name in names if not self.annotation(name).dtype.is_numeric()]
 
     def extract(self, extras: Sequence[str]) -> Extract:
         """The cells that the selecting steps left, then the named other columns.

@@ -19,7 +19,7 @@ from typing import IO, Any, Literal
 import polars as pl
 from python_calamine import CalamineError
 
-from pca_core._reading.child import capped
+from pca_core._reading.capping import capped
 from pca_core._reading.choices import Reading
 from pca_core._reading.dialect import lines_of
 from pca_core._reading.exports import FRAMED, Parse
@@ -253,9 +253,8 @@ def start_of(source: Opener) -> bytes:
     with source() as file:
         start = file.read(_SAMPLE_BYTES) + file.readline()
         start += b"".join(islice(file, max(0, _SAMPLE_LINES - start.count(b"\n"))))
-    return start + b"\0" * (
-        len(start) % 2 and start.startswith(b"\xff\xfe")
-    )  # UTF-16's line break is two bytes
+    cut_in_a_break = len(start) % 2 and start.startswith(b"\xff\xfe")  # UTF-16's is two bytes
+    return start + b"\0" * cut_in_a_break
 
 
 _TYPED_READERS = {

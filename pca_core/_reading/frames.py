@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pca_core._reading.child import capped
+from pca_core._reading.capping import capped
 from pca_core._reading.choices import Reading
-from pca_core._reading.numbers import fill_in, flatten, guess_decimal
+from pca_core._reading.numbers import NO_CELLS, fill_in, flatten, guess_decimal
 from pca_core._reading.table import Table, name_columns
 from pca_core._solver.decomposition import is_frame
 from pca_core._solver.threads import slices
@@ -135,8 +135,7 @@ def read_npy(data: bytes, reading: Reading, limits: Limits) -> Table:
     if dtype.names:
         return from_frame(pl.DataFrame(array), reading)
     values = (array if array.ndim == 2 else array[:, None]).astype(np.float64, copy=False)
-    no_cells = flatten(pl.DataFrame(), [])
-    return fill_in(name_columns([""] * values.shape[1]), values, no_cells, ".", reading)
+    return fill_in(name_columns([""] * values.shape[1]), values, NO_CELLS, ".", reading)
 
 
 def frame_cells(data: Any, reading: Reading) -> Table:
@@ -194,9 +193,8 @@ def from_columns(names: list[str], columns: list[pl.Series], reading: Reading) -
             header = header.declaring(
                 [header.names[j]], "left out", "of a type that is neither number nor text"
             )
-        elif isinstance(
-            kind, pl.Datetime
-        ):  # in universal time, because not every zone can be printed
+        elif isinstance(kind, pl.Datetime):
+            # In universal time, because not every zone can be printed.
             texts[j] = column.to_physical().cast(pl.Datetime(kind.time_unit)).cast(pl.String)
         else:
             texts[j] = column.cast(pl.String)

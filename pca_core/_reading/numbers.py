@@ -47,10 +47,10 @@ _OTHER = {".": ",", ",": "."}
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
 _NARROWED = str.maketrans(_FULL_WIDTH)
 _NO_WORDS = WORDS.to_frame()
-_NO_CELLS = _NO_WORDS.drop("mark")
-# Such as 2.295, whose mark may be for decimals or for thousands.
+NO_CELLS = _NO_WORDS.drop("mark")
 # Taking a cell apart needs some 300 bytes, so many are done a few columns at a time.
 _DRESSED_AT_ONCE = 100_000
+# Such as 2.295, whose mark may be for decimals or for thousands.
 TWO_WAYS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -123,7 +123,7 @@ def guess_decimal(
 def flatten(text: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
     """The cells of some text columns, one a row: row, column, text."""
     if not columns:
-        return _NO_CELLS
+        return NO_CELLS
     return pl.DataFrame(
         {
             "row": np.tile(np.arange(text.height, dtype=np.int64), len(columns)),

@@ -53,19 +53,13 @@ def readings_for(paths: Sequence[Path], reading: Reading) -> list[Reading]:
 
 
 def _shown_decimal(path: Path, reading: Reading) -> DecimalMark | None:
-    with (
-        suppress(PCAError, OSError, EOFError),
-        path.open("rb") as file,
-    ):  # reading it will tell what is wrong
+    # Reading the file will tell what is wrong with it.
+    with suppress(PCAError, OSError, EOFError), path.open("rb") as file:
         if file.seekable() and (kind := format_of(file.peek(16))) in ("text", "gzip"):
-            start = (
-                (gzip.GzipFile(fileobj=file) if kind == "gzip" else file)
-                .read(MB)
-                .rpartition(b"\n")[0]
-            )
-            return text_parts(lambda: io.BytesIO(start), reading, Limits(), spool_to_memory)[
-                0
-            ].layout.shown_decimal
+            unpacked = gzip.GzipFile(fileobj=file) if kind == "gzip" else file
+            start = unpacked.read(MB).rpartition(b"\n")[0]
+            parts = text_parts(lambda: io.BytesIO(start), reading, Limits(), spool_to_memory)
+            return parts[0].layout.shown_decimal
     return None
 
 

@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from pca_core._reading.child import capped
+from pca_core._reading.capping import capped
 from pca_core._reading.numbers import TWO_WAYS, digits_of
 from pca_core._reading.sheet_xml import Merge, SheetXml, sheets_in
 from pca_core.limits import Limits

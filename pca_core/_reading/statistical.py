@@ -6,7 +6,7 @@ from collections import Counter
 
 import polars as pl
 
-from pca_core._reading.child import capped
+from pca_core._reading.capping import capped
 from pca_core._reading.choices import Reading
 from pca_core._reading.frames import from_columns
 from pca_core._reading.scales import is_ordered

@@ -25,6 +25,8 @@ _POWERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
 _LIKE_A_NAME = r"^[0-9]+[A-Z]$"
 # As with any column of numbers, a stray word or two does not make it text.
 _LEAST_SHARE = 0.9
+# Amounts seldom skip two whole powers of ten on their way up.
+_MOST_JUMP = 100
 
 _COLUMN, _SUFFIX = pl.col("column"), pl.col("suffix")
 
@@ -101,12 +103,19 @@ def with_suffixes(table: Table, decimal: str) -> Table:
     table = table.declaring(mixed, "left out", "numbers in several units; convert them to one")
     cells = cells.filter(_COLUMN.is_in(column[numeric & (units <= 1)].tolist()))
     values = numbers_in(cells.with_columns(text="digits"), decimal) * cells["power"].to_numpy()
-    doubtful = sorted(column[numeric & (like_names == count) & (count > plain)].tolist())
-    for j in doubtful:
+    sure = np.ones(len(cells), bool)
+    for j in sorted(column[numeric & (like_names == count)].tolist()):
         own = (cells["column"] == j).to_numpy()
-        table = _kept_as_labels(table, j, cells.filter(own), values[own])
-    sure = ~np.isin(cells["column"].to_numpy(), doubtful)
+        if _stand_apart(values[own], table.values[:, j]):
+            table = _kept_as_labels(table, j, cells.filter(own), values[own])
+            sure[own] = False
     return table.rewriting(cells.filter(sure), values[sure], "suffixes")
+
+
+def _stand_apart(lettered: Floats, column: Floats) -> bool:
+    """Whether the plain numbers fail to vouch for them: 3K goes with 950, but 3B does not go with 12."""
+    plain = np.abs(column[~np.isnan(column)])
+    return len(lettered) > len(plain) or bool(lettered.min() > _MOST_JUMP * plain.max())
 
 
 def _kept_as_labels(table: Table, column: int, cells: pl.DataFrame, numbers: Floats) -> Table:

@@ -21,7 +21,7 @@ from pca_core._reading.delimited import parse_part
 from pca_core._reading.layout import Layout, find_layout
 from pca_core._reading.table import Table, stack
 from pca_core._solver.threads import in_threads, overlapped
-from pca_core.limits import MB, Limits
+from pca_core.limits import MB, WORD_CELLS, Limits
 from pca_core.messages import Note, PCAError
 
 Opener: TypeAlias = Callable[[], IO[bytes]]
@@ -124,7 +124,7 @@ def table_of(parts: list[TextPart], limits: Limits) -> Table:
     """All their rows in memory, if they are within the limits."""
     rows, width = in_threads(TextPart.most_rows, parts), len(parts[0].layout.header.names)
     limits.check_shape(sum(rows), width)
-    weight = width + 3 * len(parts[0].layout.as_text)  # as in `Limits.check_words`
+    weight = width + (WORD_CELLS - 1) * len(parts[0].layout.as_text)
     if (crowding := max(rows) * weight / _PART_CELLS) > 1.5:
         parts = _cut(parts[0], int(max(part.stop - part.start for part in parts) / crowding) + 1)
 
@@ -146,9 +146,8 @@ def _encoding_of(source: Opener) -> str:
         telling = next((piece for piece in pieces if not piece.isascii()), None)
         if telling is None:
             return "utf_8"
-        telling += re.sub(
-            rb"(?s)[^\x80-\xbf].*", b"", file.read(3)
-        )  # the rest of a UTF-8 character
+        # With the rest of a UTF-8 character.
+        telling += re.sub(rb"(?s)[^\x80-\xbf].*", b"", file.read(3))
     # The lenient threshold lets through tables that are mostly signs, such as prices in euros.
     matches = charset_normalizer.from_bytes(telling, cp_isolation=list(_NAMES), threshold=0.9)
     if not matches:

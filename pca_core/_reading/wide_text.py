@@ -3,19 +3,19 @@
 Polars pays for each column of each chunk, which with thousands of columns is most of its time.
 """
 
-import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
+from pca_core._reading.numbers import NO_CELLS
 from pca_core._types import Floats
 
 # From about here it is the quicker way.
 WIDE = 500
 # Text is cut out cell by cell, which pays only while there is little of it.
 _MOST_TEXT = 0.2
-_BREAK = ord("\n")
 
 
 def wide_cells(
@@ -25,17 +25,15 @@ def wide_cells(
     if len(as_text) > _MOST_TEXT * width:
         return None
     text = text if text.endswith(b"\n") else text + b"\n"
-    data, ends = np.frombuffer(text, np.uint8), [line.end() for line in re.finditer(b"\n", text)]
-    between = data == ord(separator)
-    if any(np.count_nonzero(line) != width - 1 for line in np.split(between, ends[:-1])):
+    data, ends, mark = np.frombuffer(text, np.uint8), _line_ends(text), ord(separator)
+    if any(np.count_nonzero(data[a:b] == mark) != width - 1 for a, b in pairwise([0, *ends])):
         return None
-    column = between.view(np.uint8)  # each separator becomes a line break, in place
-    column *= ord(separator) ^ _BREAK
-    column ^= data
+    # Polars is told that lines end at the separator, so that each cell is a line to it.
     numbers = pl.read_csv(
-        column.tobytes(),
+        text.replace(b"\n", separator.encode()),
         has_header=False,
-        separator=separator,
+        separator="\n",
+        eol_char=separator,
         quote_char=None,
         schema={"cell": pl.Float64},
         decimal_comma=decimal == ",",
@@ -45,22 +43,19 @@ def wide_cells(
     if len(numbers) != len(ends) * width:
         return None
     values = numbers.to_numpy(writable=True).reshape(-1, width)
-    places, words = np.empty(0, np.intp), []
-    if numbers.has_nulls() or as_text:
-        unread = numbers.is_null().to_numpy(writable=True).reshape(values.shape)
-        unread[:, list(as_text)], values[:, list(as_text)] = True, np.nan
-        places, stops = (
-            np.flatnonzero(unread),
-            np.append(-1, np.flatnonzero(column == _BREAK)),
-        )
-        places = places[stops[places + 1] > stops[places] + 1]
-        if len(places) > _MOST_TEXT * values.size:
-            return None
-        words = [
-            text[a + 1 : b]
-            for a, b in zip(stops[places].tolist(), stops[places + 1].tolist(), strict=True)
-        ]
-    cells = pl.Series(words, dtype=pl.Binary).cast(pl.String).str.strip_suffix("\r")
+    if not (numbers.has_nulls() or as_text):
+        return values, NO_CELLS
+    unread = numbers.is_null().to_numpy(writable=True).reshape(values.shape)
+    unread[:, list(as_text)], values[:, list(as_text)] = True, np.nan
+    between = data == mark
+    between[ends] = True
+    places, stops = np.flatnonzero(unread), np.append(-1, np.flatnonzero(between))
+    places = places[stops[places + 1] > stops[places] + 1]
+    if len(places) > _MOST_TEXT * values.size:
+        return None
+    spans = zip(stops[places].tolist(), stops[places + 1].tolist(), strict=True)
+    words = pl.Series([text[a + 1 : b] for a, b in spans], dtype=pl.Binary)
+    cells = words.cast(pl.String).str.strip_suffix("\r")
     if b'"' in text:
         if (cells.str.count_matches('"') % 2 == 1).any():  # a quoted cell holds a separator
             return None
@@ -68,3 +63,11 @@ def wide_cells(
     return values, pl.DataFrame(
         {"row": places // width, "column": places % width, "text": cells}
     ).sort("column", maintain_order=True)
+
+
+def _line_ends(text: bytes) -> list[int]:
+    """Where each line break is. On long lines `find` is ten times as quick as a pattern."""
+    ends = [-1]
+    while (end := text.find(b"\n", ends[-1] + 1)) >= 0:
+        ends.append(end)
+    return ends[1:]

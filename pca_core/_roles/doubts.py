@@ -106,6 +106,8 @@ def code_doubts(table: Evidence, columns: Columns) -> Iterator[Doubt]:
     """One for each value that may be a code, and one for zeros."""
     measured = columns.measured
     codes, counts = (part[:, measured] for part in doubtful_codes(table.profile, table.codes))
+    if table.is_count_matrix:  # among so many columns, some end in a 97 or a 999 by chance
+        codes[(codes > 0) & (counts == 1)] = np.nan
     for code in np.unique(codes[~np.isnan(codes)]).tolist():
         where = measured[(codes == code).any(axis=0)].tolist()
         cells = counted(int(counts[codes == code].sum()), "cell")

@@ -34,9 +34,13 @@ class Evidence:
         return np.asarray(self.profile.numbers - self.codes.count)
 
     @cached_property
+    def is_count_matrix(self) -> bool:
+        return bool(self.profile.whole.sum() > _COUNT_MATRIX)
+
+    @cached_property
     def worth_a_look(self) -> Mask:
         """The columns of numbers that could be something other than a measurement."""
-        chosen = self.profile.whole & (self.profile.whole.sum() <= _COUNT_MATRIX)
+        chosen = self.profile.whole & (not self.is_count_matrix)
         chosen[:_EDGE] = chosen[-_EDGE:] = True
         return np.asarray(chosen)
 

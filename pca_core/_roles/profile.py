@@ -40,9 +40,10 @@ class Profile:
         examples = words.group_by("column").agg(pl.col("text").first())
 
         numbers = np.full(width, len(values))
-        # A column's sum is NaN if it has a gap, and one product gives all the sums.
+        # A column's sum is NaN if it has a gap. A product with ones would be quicker, but would leave the
+        # BLAS's threads spinning beside those of the fit.
         with np.errstate(all="ignore"):
-            gappy = np.flatnonzero(np.isnan(np.ones(len(values)) @ values))
+            gappy = np.flatnonzero(np.isnan(np.einsum("ij->j", values)))
         for j in gappy:
             numbers[j] -= np.count_nonzero(np.isnan(values[:, j]))
         # A few rows rule out most continuous columns. The rest are checked a million cells at a

@@ -123,9 +123,9 @@ def fit_leading(
 def fit_rows(
     rows: Rows, moments: Moments, scale: Scaling, names: Names, data: NDArray[Any] | None = None
 ) -> Decomposition:
-    """The tall route, for rows in memory, in files or on a cluster, given their moments."""
+    """The tall route, for rows in memory, in files or on a cluster, given their moments, which it uses up."""
     refuse_too_few(moments.count)
-    squares = np.diag(moments.products)
+    squares = moments.products.diagonal().copy()
     _refuse_unusable(squares, data, names)
     divisor = divisors(squares, moments.count, scale)
     values, axes = solve_tall(rows, moments, divisor)

@@ -61,22 +61,23 @@ def _first_round(
     long, short, block = len(matrix.down), len(matrix.across), _block_for(matrix, k)
     if is_sparse(matrix.table.data):
         return _converged(matrix.square_times, short, k, block, floor)
+    # The cross-products take long × short² / 2 multiplications, and a pass 2 × long × short a vector.
     passes_for_square = short / (4 * (block + _PASS))
 
     def wanted(estimate: Estimate) -> int:
         """How many to go on with. 0 gives up: the k-th lies in the noise, or passes cost too much."""
         leading = estimate.values[:k]
-        if estimate.passes < k / block + 3:
+        if estimate.passes < k / block + 3:  # the first estimates are too low to judge by
             return k
-        if estimate.passes > passes_for_square + 8:
+        if estimate.passes > passes_for_square + 8:  # the other route needs some passes too
             return 0
-        if clear_only:
+        if clear_only:  # a value in the flat part is not nearly so settled by now
             return leading_run(estimate.residuals[:k] < 1e-3 * leading)
         # The Marchenko–Pastur edge, if all the remaining variance were noise.
         noise = (total - leading.sum()) / (short - k) * (1 + np.sqrt(short / long)) ** 2
         return k if leading[-1] > noise else 0
 
-    if passes_for_square > 5 + k / block:
+    if passes_for_square > 5 + k / block:  # which is the fewest that Lanczos ever needs
         found = _converged(matrix.square_times, short, k, block, floor, wanted=wanted)
         if len(found[0]):
             return found
@@ -127,6 +128,7 @@ def _converged(
             if len(values) == count
             else EPS * largest
         )
+        # A later round's products hold rounding of the strong components, so it can get no closer.
         rounding = 0 if known is None else floor * np.sqrt(largest) / 1000
         if (estimate.residuals[: len(values)] <= np.maximum(enough, rounding)).all():
             break

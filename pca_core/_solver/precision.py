@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_core._arrays import SMALL_BLOCK_CELLS
+from pca_core._solver.symmetric import decompose
 from pca_core._solver.threads import in_threads, shares, slices
 from pca_core._types import EPS, Floats
 
@@ -47,11 +48,12 @@ def precise_product(values: NDArray[Any], origin: Floats, weights: Floats) -> Fl
 
 
 def eigen(products: Floats) -> tuple[Floats, Floats, int]:
-    """Eigenvalues in falling order, their vectors as rows, and how many are in the head."""
-    # NumPy's, because SciPy's holds the interpreter lock, and would stop a server for seconds.
-    squares, vectors = np.linalg.eigh(products.T)  # the same, in the order that LAPACK reads
-    head = int((squares > _HEAD * squares[-1]).sum())
-    return squares[::-1], np.ascontiguousarray(vectors.T[::-1]), head
+    """Eigenvalues in falling order, their vectors as rows, and how many are in the head.
+
+    The vectors take the place of `products`.
+    """
+    squares = decompose(products)
+    return squares, products, int((squares > _HEAD * squares[0]).sum())
 
 
 def zero_below(largest: float, width: int) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pca_core._arrays import SMALL_BLOCK_CELLS
+from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.moments import Moments, shifted_blocks
 from pca_core._solver.precision import eigen, precise_product, tidy, worth_extra_digits
 from pca_core._solver.rows import Rows
@@ -15,11 +15,15 @@ from pca_core._types import Floats
 
 
 def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Floats]:
-    """Singular values and axes of the centred rows over `scale`. Makes a pass only for a tail."""
-    products = moments.products
+    """Singular values and axes of the centred rows over `scale`. Makes a pass only for a tail.
+
+    `moments.products` is overwritten with the axes.
+    """
+    products, height = moments.products, max(1, BLOCK_CELLS // len(scale))
     if (scale != 1).any():
-        products = products / scale
-        products /= scale[:, None]
+        for part in slices(len(scale), height):
+            products[part] /= scale
+            products[part] /= scale[part, None]
     squares, axes, head = eigen(products)
     values = np.sqrt(np.maximum(squares, 0))
     if head < len(squares):
@@ -34,7 +38,7 @@ def solve_tall(rows: Rows, moments: Moments, scale: Floats) -> tuple[Floats, Flo
         leak = coupling / squares[:head, None]
         values[head:], rotation = _graded_eigen(products[len(scale) :] - coupling.T @ leak)
         cleaned = rotation.T @ (weak.T - leak.T @ strong)
-        for part in slices(head, max(1, SMALL_BLOCK_CELLS // len(scale))):
+        for part in slices(head, height):
             strong[part] += leak[part] @ weak.T
         axes[head:] = cleaned
     size = min(moments.count, len(scale))

@@ -1,6 +1,7 @@
 """Runs NumPy work on threads of our own."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -19,35 +20,40 @@ Result = TypeVar("Result")
 
 _lock, _setting = threading.RLock(), threading.Lock()
 _open_pools = 0
-_before: list[int] = []
+_before: dict[Any, int] = {}
 """Each library's threads before the first of the open pools limited them."""
 _kept: ContextVar[ThreadPoolExecutor | None] = ContextVar("kept", default=None)
 _alone = ContextVar("alone", default=False)
 
 
+def blas_libraries() -> list[Any]:
+    """Looking for them takes milliseconds, so it is done again only once SciPy has brought its own."""
+    return _loaded_libraries("scipy.linalg.lapack" in sys.modules)
+
+
 @cache
-def _blas() -> list[Any]:
+def _loaded_libraries(with_scipy: bool) -> list[Any]:
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
-def _unlimited() -> list[int]:
+def _unlimited() -> dict[Any, int]:
     with _lock:
-        return _before if _open_pools else [library.num_threads for library in _blas()]
+        return _before if _open_pools else {each: each.num_threads for each in blas_libraries()}
 
 
 def thread_count() -> int:
     """As many as the BLAS may use. Apple's Accelerate does not tell, so its settings are read."""
     if _alone.get():
         return 1
-    if _blas():
-        return max(_unlimited())
+    if blas_libraries():
+        return max(_unlimited().values())
     given = os.environ.get("VECLIB_MAXIMUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(given)) if given.isdecimal() else os.cpu_count() or 1
 
 
 def _limit(to_one: bool) -> None:
     with _setting:  # threadpoolctl lets a second thread go on while the first is still at it
-        for library, count in zip(_blas(), _before, strict=True):
+        for library, count in _before.items():
             library.set_num_threads(1 if to_one else count)
 
 

@@ -43,6 +43,7 @@ def fill(values: Floats, rank: int, power: float) -> tuple[Floats, Model]:
     """
     gaps, rank = np.isnan(values), min(rank, highest_rank(values.shape))
     filled = _Filler(values, gaps, power)
+    # A large table's rounds are dear, and a thousandth of a cell is far below any fill's own error.
     model = filled.converge(
         rank, tolerance=1e-6 if values.size < 1_000_000 else 1e-3, announce=True
     )
@@ -56,6 +57,7 @@ def choose_rank(values: Floats, power: float) -> int:
     gaps = np.isnan(values)
     folds = rng.integers(0, 10, values.shape)
     trials = []
+    # Each fold hides a tenth of the cells. About 3,000 hidden ones in all tell the ranks apart.
     for fold in range(int(np.clip(30_000 // values.size, 2, 10))):
         hidden = (folds == fold) & ~gaps
         hidden[:, (~gaps & ~hidden).sum(axis=0) < 2] = False
@@ -67,7 +69,7 @@ def choose_rank(values: Floats, power: float) -> int:
         report_progress("Choosing how to fill the gaps", rank / MOST_RANK)
         misses = []
         for filler, hidden in trials:
-            filler.converge(rank, tolerance=3e-3)
+            filler.converge(rank, tolerance=3e-3)  # enough to rank the errors
             misses.append(((filler.cells * filler.spread + filler.mean - values) / unit)[hidden])
         errors = np.concatenate(misses) ** 2
         if len(errors) < 2:
@@ -116,6 +118,7 @@ class _Filler:
         cells, flat = self.cells, self.cells.reshape(-1)
         n, p = cells.shape
         # The leading axes change little between rounds, so one power step a round tracks them.
+        # Six spare axes speed that up, and the first of them bounds the noise.
         axes = np.random.default_rng(0).standard_normal((p, min(rank + 6, n, p)))
         for _ in range(2):
             axes = np.linalg.qr(cells.T @ (cells @ axes)).Q

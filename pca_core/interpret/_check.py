@@ -1,11 +1,13 @@
 """Our numbers beside scikit-learn's, with tolerances that follow its own rounding error."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pca_core._child import in_child
 from pca_core._solver.decomposition import Decomposition, component_names
 from pca_core._types import EPS, Floats
 from pca_core.interpret._labels import components, features, samples
@@ -49,7 +51,7 @@ class Check:
     default: pd.DataFrame
     default_verdict: str
 
-    @property
+    @cached_property
     def failed(self) -> list[str]:
         return [
             name for name, table in self.tables.items() if (table["Verdict"] == "differs").any()
@@ -67,13 +69,16 @@ class Check:
         return f"✓ matches scikit-learn {closeness}"
 
 
-def check(result: Decomposition) -> Check:
+def check(result: Decomposition, apart: bool = False) -> Check:
     """Compares a fit with scikit-learn's full SVD of the same rows in float64.
 
     Parameters
     ----------
     result : Decomposition
         A fit that has its rows and every component.
+    apart : bool, default=False
+        Run it in a child process, which takes a second more and a copy of the rows. SciPy's SVD
+        holds the interpreter lock, so in this process it stops all other threads.
 
     Returns
     -------
@@ -86,6 +91,8 @@ def check(result: Decomposition) -> Check:
     >>> interpret.check(iris).passed
     True
     """
+    if apart:
+        return in_child(partial(check, result), "Checking against scikit-learn")
     from sklearn.decomposition import PCA
 
     X = _reference_input(result.whole())

@@ -168,12 +168,6 @@ class Derivation:
         table = f"[\n{rows}]" if self.is_inline else read
         return _START.format(table=table, digits=digits, rounding=ROUNDING)
 
-    @property
-    def setup(self) -> str:
-        """The lines that come before every route, given the table `X`. They print nothing."""
-        lines = f"import numpy as np\n{self.centring}\n{self.splitting}".splitlines()
-        return "\n".join(line for line in lines if not line.startswith("show("))
-
     def corner(self, frame: pd.DataFrame, rows: bool = True, columns: bool = True) -> pd.DataFrame:
         """As much of `centred`, `u` or `vt` as the lines print."""
         return frame.iloc[

@@ -11,7 +11,7 @@ from pca_core._solver.decomposition import Decomposition, is_frame
 from pca_core._solver.threads import slices
 from pca_core._types import Ints
 from pca_core.interpret._labels import features, samples
-from pca_core.messages import PCAError, counted, listed
+from pca_core.messages import PCAError, counted, listed, row_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,7 @@ class Outliers:
     def summary(self, rows: str = "row") -> str:
         """A sentence that names the worst of the flagged rows, which it calls `rows`."""
         flagged, labels = int(self.table["Flagged"].sum()), self.table.index
-        worst = labels[self.worst(flagged)]
-        names = listed(worst if labels.dtype.kind != "i" else (f"Row {n}" for n in worst), 3)
+        names = listed(map(row_name, labels[self.worst(flagged)]), 3)
         return (
             f"{flagged:,} of {counted(len(labels), rows)} flagged{f': {names}' * bool(flagged)}. "
             f"Chance alone would flag about {self.by_chance:,.0f}."

@@ -280,9 +280,11 @@ def thin(points: Floats, most: int, groups: Ints | None = None) -> Ints:
     spread = points.std(axis=0)
     distance = (((points - points.mean(axis=0)) / np.where(spread > 0, spread, 1)) ** 2).sum(axis=1)
     # The chance of being drawn falls smoothly with rank: a sharp cut would draw a ring that is not there.
+    # The furthest fiftieth of `most` are certain, and with those that follow take about 8% of it.
     chance = np.maximum(most / 50 / np.arange(1, len(points) + 1), 0.92 * most / len(points))
     chosen = [np.argsort(-distance)[np.random.default_rng(0).random(len(points)) < chance]]
     if groups is not None:
+        # A group of under 1% of the rows could vanish from the sample.
         chosen += [
             np.flatnonzero(groups == g)[:20]
             for g in np.flatnonzero(np.bincount(groups) < 0.01 * len(points))

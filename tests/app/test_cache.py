@@ -17,8 +17,11 @@ def test_the_cache_is_bounded_in_bytes():
 def test_one_changed_cell_is_other_data():
     values, cache = np.random.default_rng(0).normal(size=(60_000, 10)).round(2), Cache(10**8)
 
+    open_files = []
+
     def load():
-        return sources.upload("same.csv", csv_bytes(values)).load(Settings(), Limits(), cache)
+        open_files.append(sources.upload("same.csv", csv_bytes(values)))
+        return open_files[-1].load(Settings(), Limits(), cache)
 
     first = load()
     assert load() is first

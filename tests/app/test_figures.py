@@ -168,3 +168,11 @@ def test_tables_have_four_digits_and_escape_their_text():
     cells = as_html(frame).replace("</td>", "|").replace("<td>", "")
     assert "&lt;b&gt;" in cells
     assert all(row in cells for row in ("1,234,568|3.0e-32|", "0.5000|", ">0|"))
+
+
+def test_time_across_leaves_the_circle_as_it_was():
+    frame = table(40).assign(name=pd.date_range("2020-01-01", periods=40).strftime("%Y-%m-%d"))
+    plain, timed = found(frame), found(frame, by_time=True, x=2, y=1)  # as the Across menu sets it
+    assert timed.view.by_time
+    assert scores.score_plot(timed).layout.yaxis.title.text.startswith("PC1")
+    assert circle.correlation_circle(timed).to_json() == circle.correlation_circle(plain).to_json()

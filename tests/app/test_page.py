@@ -16,6 +16,7 @@ from sklearn.decomposition import PCA
 from streamlit.testing.v1 import AppTest
 
 import pca_core
+from pca_app.exports import exports
 from pca_app.page.actions import Change
 from pca_app.page.host import host
 from pca_app.page.run import Run
@@ -158,6 +159,17 @@ def test_the_badge_and_the_check_tab_agree_on_a_check_that_another_visitor_ran(a
     assert words(run(app)).lower().count("not checked") == 2
     summary = other.finished_check().summary
     assert words(run(app)).count(summary) == 2
+
+
+def test_only_the_report_waits_for_a_slow_check(app):
+    set_value(app, "button_group", "mode", "Generate")
+    set_value(app, "number_input", "recipe-rows", 100_001)
+    asked = Run(replace(state(app), check_requested=state(app).shown.key), host())
+    offered = exports(asked.findings, asked.finished_check)
+    assert [name for name, export in offered.items() if export.shows_check] == ["report.html"]
+    assert asked.download(lambda _, check: check)() is None
+    assert host().cache.peek(asked.key("check")) is None
+    assert "matches" in asked.download(lambda _, check: check, with_check=True)().summary
 
 
 def test_an_outdated_address_in_a_widgets_request_is_not_opened(app):

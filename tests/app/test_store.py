@@ -44,7 +44,9 @@ def test_a_share_is_read_by_token_and_deleted_by_its_creator_alone(url):
     assert not store.delete(receipt.token)
     with pytest.raises(PCAError, match="not here"):
         store.get("../*")
+    assert store.holds(receipt.key, receipt.expires)
     assert store.delete(receipt.key)
+    assert not store.holds(receipt.key, receipt.expires)
     assert files_at(url) == []
 
 

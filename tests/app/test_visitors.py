@@ -1,9 +1,12 @@
 """One visitor's work and files do not get in another's way."""
 
 import gc
+import os
+import sys
 import threading
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,10 +16,12 @@ from pca_app import jobs, sources
 from pca_app.cache import Cache
 from pca_app.jobs import Jobs
 from pca_app.page.host import host
+from pca_app.page.session import Session
 from pca_app.sharing import links
 from pca_app.sharing.archive import pack
 from pca_app.turns import need, turn
 from pca_core import Limits, Settings
+from pca_core._solver.threads import thread_count
 from pca_core.datasets import Recipe
 from pca_core.messages import report_progress
 from tests.app.test_page import change, headline, state, upload, visit, words
@@ -30,6 +35,11 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def collect():
+    gc.unfreeze()
+    gc.collect()
 
 
 def endless(started, ended):
@@ -77,15 +87,6 @@ def test_work_goes_on_while_anyone_awaits_it_and_small_work_goes_past(monkeypatc
     assert ended.wait(30)
 
 
-@pytest.fixture
-def small_host(monkeypatch):
-    monkeypatch.setenv("PCA_EXPLORER_CACHE_MB", "12")
-    st.cache_resource.clear()
-    gc.collect()
-    yield
-    st.cache_resource.clear()
-
-
 def table(seed):
     return csv_bytes(planted(np.random.default_rng(seed), 40_000, 10, [20, 9, 5]).round(5))
 
@@ -99,9 +100,37 @@ def test_uploads_count_against_the_budget_and_displace_no_other_visitors(small_h
     assert "no room just now" in words(third)
     assert "3 rows" in words(upload(third, b"a,b\n1,5\n2,3\n4,9"))
 
-    until(lambda: gc.collect() < 0 or analysed() is None)  # no open session keeps a table
+    until(lambda: collect() or analysed() is None)  # no open session keeps a table
     assert headline(change(first, k=4)).startswith("4 of 10")
     assert "first.csv" in words(first)
+
+
+def test_only_the_same_bytes_share_results_and_they_are_held_once(monkeypatch):
+    monkeypatch.setattr(sources, "_uploads", weakref.WeakValueDictionary())
+    data = table(0)
+    altered = data[:-2] + (b"1" if data[-2:-1] == b"0" else b"0") + data[-1:]
+    first, again, other = (
+        sources.upload(name, bytes(bytearray(content)))
+        for name, content in [("Ann's", data), ("Bo's", data), ("Cy's", altered)]
+    )
+    assert first.key == again.key != other.key
+    assert (again.name, again.data, other.data) == ("Bo's", data, altered)
+    assert again.data is first.data
+    assert sources.uploaded_bytes() == 2 * len(data)
+
+
+def test_an_idle_server_frees_an_upload_that_was_alive_when_it_started(monkeypatch):
+    from pca_app.page import host as hosting
+
+    monkeypatch.setattr(hosting, "_FIRST_ROUND", 0)
+    monkeypatch.setattr(hosting, "_NEXT_ROUND", 0.05)
+    session = {"upload": sources.upload("first.csv", b"a,b\n1,5\n2,3")}
+    session["itself"], held = session, weakref.ref(session["upload"])  # as in Streamlit's
+    st.cache_resource.clear()
+    host()
+    del session
+    until(lambda: held() is None)
+    st.cache_resource.clear()
 
 
 def test_a_check_that_would_pass_the_budget_is_not_offered(small_host):
@@ -126,3 +155,44 @@ def test_a_late_suggestion_moves_k_only_if_the_visitor_has_not_begun(works, k, m
     release.set()
     until(lambda: host().cache.peek((*state(app).shown.key, "suggestion")) or not app.run())
     assert headline(app.run()).startswith(f"{k} of 10")
+
+
+def test_a_closed_tab_gives_up_its_large_upload_and_an_open_one_does_not(small_host, monkeypatch):
+    monkeypatch.setattr(sources, "_uploads", weakref.WeakValueDictionary())
+    closed, still_open = (upload(visit({}), table(seed), f"{seed}.csv") for seed in (0, 1))
+    gone = closed.session_state["session"]
+    gc.freeze()  # as housekeeping may at any time
+    monkeypatch.setattr(Session, "is_closed", property(lambda one: one is gone))
+    assert "40,000 rows" in words(upload(visit({}), table(2)))
+    assert host().state_of(gone.token) is None
+    assert "1.csv" in words(change(still_open, k=4))
+
+
+def test_a_closed_tabs_upload_goes_when_its_hour_is_over(small_host, monkeypatch):
+    apps = [upload(visit({}), b"a,b\n1,5\n2,3\n4,%d" % last) for last in (7, 8, 9)]
+    expired, recent, still_open = (app.session_state["session"] for app in apps)
+    held = [weakref.ref(one.state.shown.source) for one in (expired, recent, still_open)]
+    monkeypatch.setattr(Session, "is_closed", property(lambda one: one is not still_open))
+    for one in (expired, still_open):
+        host().states.forget(one.token)
+    host().forget_expired()
+    until(lambda: collect() or held[0]() is None)
+    assert held[1]() and held[2]()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a thread has no priority of its own")
+def test_in_a_crowd_work_keeps_to_one_core_and_only_large_work_yields():
+    def seen(size, crowded):
+        with turn():
+            need(size, crowded)
+            return thread_count(), os.getpriority(os.PRIO_PROCESS, 0)
+
+    def on_own_thread(*arguments):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(seen, *arguments).result()
+
+    before = cores, priority = thread_count(), os.getpriority(os.PRIO_PROCESS, 0)
+    assert on_own_thread(LARGE, False) == before
+    assert on_own_thread(1000, True) == (1, priority)
+    assert on_own_thread(LARGE, True) == (1, 19)
+    assert (thread_count(), os.getpriority(os.PRIO_PROCESS, 0)) == (cores, priority)

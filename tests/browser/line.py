@@ -34,6 +34,10 @@ class Line:
             with suppress(OSError, IndexError), self._sockets.pop() as end:
                 end.shutdown(socket.SHUT_RDWR)
 
+    def cut_until(self, event):
+        while not event.is_set():
+            self.cut(0.1)
+
     def _accept(self):
         while True:
             near = self._listener.accept()[0]

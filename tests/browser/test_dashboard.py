@@ -10,9 +10,11 @@ from tests.browser.driving import (
     choose_source,
     click,
     download,
+    headline,
     heard,
     open_tab,
     opened,
+    paused,
     press_slider,
     select,
     settle,
@@ -31,6 +33,24 @@ def test_the_first_screen_needs_no_scrolling(browser, server):
     )
     expect(page.locator("#pca-facts")).to_contain_text("✓ matches scikit-learn")
     expect(page.get_by_role("tab", name="Data")).to_be_in_viewport(ratio=1)
+
+
+def test_slow_work_moves_nothing_and_covers_no_button(browser):
+    with Server() as server:
+        page = opened(browser, server)
+        choose_source(page, "Generate")
+        select(page, "recipe-kind", "Uniform noise")  # which has no components to show early
+        for name in ("Columns", "Rows"):
+            settle(page)
+            before = headline(page).bounding_box()
+            page.get_by_label(name, exact=True).fill("5000")
+            page.keyboard.press("Enter")
+        page.wait_for_function("document.querySelector('[data-testid=stSpinner]')")
+        with paused(server):
+            expect(page.get_by_text("Reading and decomposing")).to_be_visible()
+            assert headline(page).bounding_box() == before
+            expect(page.get_by_test_id("stStatusWidgetRunningIcon")).to_be_attached()
+            expect(page.get_by_test_id("stStatusWidget")).to_be_hidden()
 
 
 def test_a_phone_needs_no_sideways_scrolling(browser, server):

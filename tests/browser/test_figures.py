@@ -205,7 +205,7 @@ def test_the_snippets_run_as_copied_and_print_what_the_tables_show(
     open_tab(page, "Derivation")
     for fold in page.get_by_text("formulas and NumPy").all():
         fold.click()
-    settle(page)
+        settle(page)
     blocks = []
     for button in page.locator(".pca-copy").all():
         button.click()

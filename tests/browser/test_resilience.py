@@ -1,5 +1,6 @@
 """Slow lines, restarts, overlapping runs and reloads change no analysis."""
 
+import threading
 import time
 
 import numpy as np
@@ -167,6 +168,27 @@ def test_a_reload_keeps_an_upload_or_says_that_it_is_gone(browser):
         server.restart()
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("“clean.csv” is gone")
+
+
+def test_a_tab_that_was_cut_off_and_lost_its_file_to_others_is_told(browser, tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in ("mine", "second", "third")]
+    for seed, path in enumerate(paths):
+        pd.DataFrame(np.random.default_rng(seed).normal(size=(40_000, 10)).round(5)).to_csv(path)
+    with Server(PCA_EXPLORER_CACHE_MB=12) as server, Line(server) as line:
+        mine, second, third = (opened(browser, where) for where in (line, server, server))
+        upload(mine, paths[0])
+        upload(second, paths[1])
+        back = threading.Event()
+        threading.Thread(target=line.cut_until, args=(back,)).start()
+        try:
+            upload(third, paths[2])  # for which there is room only without mine
+        finally:
+            back.set()
+        connection = "data-test-connection-state", "CONNECTED"
+        expect(mine.get_by_test_id("stApp")).to_have_attribute(*connection, timeout=90_000)
+        open_tab(mine, "Samples")
+        expect(mine.get_by_role("alert")).to_contain_text("“mine.csv” is gone")
+        expect(second.locator("#pca-name")).to_have_text("second.csv")
 
 
 def test_a_recipients_changes_survive_a_reload(browser, server):

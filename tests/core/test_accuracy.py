@@ -128,3 +128,15 @@ def test_blocks_and_threads_lose_nothing(kind):
     wide = np.tile(X.T, 1000)
     exact = exact_variances(X.T, False) * 1000
     np.testing.assert_allclose(pca_core.fit(wide).explained_variance, exact, rtol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(700, 230), (220, 500)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_tables_too_large_for_exact_arithmetic_match_the_svd(kind, shape):
+    """These take LAPACK's stages one by one, which the small ones above do not."""
+    X = KINDS[kind](np.random.default_rng(1), *shape)
+    result, centred = pca_core.fit(X), X - X[0].astype(float)
+    lapack = np.linalg.svd(centred - centred.mean(axis=0), compute_uv=False)
+    np.testing.assert_allclose(result.singular_values, lapack, 5e-10, 100 * EPS * lapack[0])
+    axes = result.components
+    np.testing.assert_allclose(axes @ axes.T, np.eye(len(axes)), atol=1e-10)

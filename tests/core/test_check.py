@@ -58,3 +58,10 @@ def test_the_worked_examples_last_axis_is_arbitrary():
 def test_the_default_solver_is_explained(kind, words):
     X = KINDS[kind](np.random.default_rng(0), 2000, 4)
     assert words in interpret.check(pca_core.fit(X)).default_verdict
+
+
+def test_a_check_apart_gives_the_same_tables():
+    result = pca_core.fit(np.random.default_rng(0).normal(size=(300, 6)), scale=True)
+    here, apart = interpret.check(result), interpret.check(result, apart=True)
+    assert apart.summary == here.summary
+    assert all(apart.tables[name].equals(table) for name, table in here.tables.items())

@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import pca_core
 from pca_core import PCAError, datasets
+from pca_core._solver import symmetric
 from pca_core.estimator import PCA
 
 
@@ -149,3 +150,28 @@ def test_the_way_to_the_first_result_avoids_slow_imports():
         "c.suggest_k(c.analyse(d.example('wine')).result)"
     )
     assert not imported_by(code) & {"sklearn", "scipy", "pandas"}
+
+
+@pytest.mark.parametrize("own_lapack", [True, False])
+@pytest.mark.parametrize("size", [201, 289, 290])  # the last block of reflectors: 8, all and 1
+@pytest.mark.parametrize("unit", [1e-240, 1, 1e240])
+def test_a_planted_symmetric_matrix_is_decomposed(size, unit, own_lapack, monkeypatch):
+    if not own_lapack:
+        monkeypatch.setattr(symmetric, "_library", lambda: None)
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size))).Q
+    planted = np.arange(size, 0, -1.0)
+    matrix = axes.T * (planted * unit) @ axes
+    assert_allclose(symmetric.decompose(matrix) / unit, planted, rtol=0, atol=1e-14 * size)
+    assert_allclose(np.abs(matrix @ axes.T), np.eye(size), atol=1e-11)
+
+
+def test_one_core_also_holds_a_blas_that_came_later():
+    code = (
+        "import pca_core, threadpoolctl\n"
+        "with pca_core.one_core(): pass\n"
+        "import scipy.linalg\n"
+        "with pca_core.one_core():\n"
+        "    found = threadpoolctl.ThreadpoolController().select(threading_layer='pthreads')\n"
+        "    print(max((blas['num_threads'] for blas in found.info()), default=1))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120) == "1\n"

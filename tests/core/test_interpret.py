@@ -33,8 +33,8 @@ def test_every_route_of_the_derivation_runs_alone_and_gives_scikit_learns_values
     found = interpret.derive(iris, 3)
     for (quantity, routes), values in zip(found.routes.items(), expected, strict=True):
         for route in routes:
-            names = {"X": X}
-            exec(f"{found.setup}\n{route.code}", names)
+            names = {"X": X, "np": np, "show": lambda _: None}
+            exec(f"{found.centring}\n{found.splitting}\n{route.code}", names)
             assert_allclose(names["value"], values[:3])
             assert_allclose(found.values[quantity][route.name], values[:3])
 

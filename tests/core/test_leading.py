@@ -163,7 +163,7 @@ class StubBlas:
 @pytest.mark.parametrize("per_thread", [True, False])
 def test_our_threads_get_one_blas_thread_each_and_the_caller_keeps_its_own(per_thread, monkeypatch):
     blas = StubBlas(per_thread)
-    monkeypatch.setattr(threads, "_blas", lambda: [blas])
+    monkeypatch.setattr(threads, "blas_libraries", lambda: [blas])
     inside = threads.in_threads(
         lambda _: threads.in_threads(lambda _: blas.num_threads, [1, 2]), [1, 2]
     )
@@ -171,7 +171,7 @@ def test_our_threads_get_one_blas_thread_each_and_the_caller_keeps_its_own(per_t
 
 
 def test_a_blas_that_does_not_show_itself_still_gets_threads(monkeypatch):
-    monkeypatch.setattr(threads, "_blas", list)
+    monkeypatch.setattr(threads, "blas_libraries", list)
     monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "6")
     assert threads.thread_count() == 6
 

@@ -292,3 +292,14 @@ def test_a_frame_gets_the_roles_and_notes_of_its_file(library):
     assert_array_equal(found.prepared.matrix, expected.prepared.matrix)
     assert found.prepared.labels.to_list() == expected.prepared.labels.to_list()
     assert frame.equals(before)
+
+
+@pytest.mark.parametrize(
+    ("code", "cells", "asked"), [(97, 1, False), (97, 3, True), (-99, 1, True)]
+)
+def test_among_hundreds_of_counts_a_single_high_one_is_no_code(code, cells, asked):
+    counts = np.random.default_rng(0).integers(0, 21, (12, 300))
+    counts[:cells, 150] = code
+    found = pca_core.analyse(pd.DataFrame(counts))
+    told = [*(question.text for question in found.all_questions), notes_of(found)]
+    assert any(f"{code}" in text and "missing" in text for text in told) == asked

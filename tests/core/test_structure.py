@@ -366,6 +366,14 @@ def test_numbered_names_stay_labels_until_the_user_says_otherwise(letter):
     assert "hold numbers" not in questions_of(as_numbers) + questions_of(as_labels)
 
 
+@pytest.mark.parametrize(("step", "odd", "is_amount"), [(1, "3B", False), (40, "3K", True)])
+def test_one_lettered_number_counts_only_if_it_goes_with_the_others(step, odd, is_amount):
+    cells = [odd, *(str(step * (1 + 7 * i % 23)) for i in range(23))]
+    found = analysed(csv_bytes(BASE.assign(unit=cells)))
+    assert ("unit" in found.features) == is_amount
+    assert any("hold numbers" in question.text for question in found.all_questions) != is_amount
+
+
 def test_numbered_names_that_repeat_are_groups():
     plots = [f"{i % 6 + 1}B" for i in range(24)]
     found = analysed(csv_bytes(BASE.assign(plot=plots)))

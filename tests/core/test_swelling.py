@@ -13,7 +13,7 @@ import pytest
 import pca_core
 from pca_app.config import load_config
 from pca_core.messages import progress_to
-from tests.helpers import DATA
+from tests.helpers import DATA, resident_mb
 from tests.swelling import SWELLING, ods
 
 LIMITS = load_config(50).limits
@@ -37,11 +37,11 @@ def watched(*command):
     with psutil.Popen([sys.executable, *command], env=environment, **pipes) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
-            if peak > 1.5e9 or time.monotonic() > deadline:
+                peak = max(peak, resident_mb(process))
+            if peak > 1500 or time.monotonic() > deadline:
                 process.kill()
             time.sleep(0.005)
-        return process.returncode, process.stderr.read(), peak / 1e6
+        return process.returncode, process.stderr.read(), peak
 
 
 @pytest.mark.parametrize("name", SWELLING)

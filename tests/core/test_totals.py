@@ -1,5 +1,7 @@
 """A row is a total when its values prove it, and never on its label alone."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,3 +111,10 @@ def test_no_row_of_ordinary_data_is_taken_for_a_total(seed):
     ):
         frame = pd.DataFrame(values).assign(kind=rng.choice(["Good", "Average", "All"], shape[0]))
         assert pca_core.read(csv_bytes(frame.iloc[:, ::-1])).n_rows == shape[0]
+
+
+def test_an_empty_column_needs_no_warning_filter_which_another_thread_could_undo(monkeypatch):
+    data = csv_bytes(pd.concat([ROWS, summary(None, how="mean")]).assign(empty=np.nan))
+    with monkeypatch.context() as patch:
+        patch.setattr(warnings, "simplefilter", lambda *_, **__: None)
+        assert pca_core.read(data).n_rows == len(ROWS)

@@ -1,5 +1,6 @@
 """Under the first tab's charts: their numbers, and the same from scikit-learn."""
 
+import pandas as pd
 import streamlit as st
 
 from pca_app.page import controls, text
@@ -16,7 +17,7 @@ def draw(run: Run) -> None:
     left, right = st.columns([5, 6], gap="medium")
     with left:
         text.show("Every component", "strong")
-        tables.show(run, interpret.variance_table(result))
+        tables.show_kept(run, "variances", lambda: interpret.variance_table(result))
         tables.digits_switch(run)
     with right:
         result.rows()
@@ -44,6 +45,13 @@ def draw(run: Run) -> None:
                 text.show(f"{program}: {why}")
 
 
+def _zeroed(table: pd.DataFrame) -> pd.DataFrame:
+    """Beside an exact 0, what is within the tolerance is only rounding. The difference still shows it."""
+    table, (ours, theirs) = table.rename_axis(None).copy(), table.columns[:2]
+    table.loc[(table[ours] == 0) & (table["Verdict"] == "matches"), theirs] = 0.0
+    return table
+
+
 def _comparison(run: Run, check: Check) -> None:
     text.show(check.summary, "strong")
     options = [*check.tables, "Default solver"]
@@ -56,11 +64,9 @@ def _comparison(run: Run, check: Check) -> None:
         label_visibility="collapsed",
         key="compared",
     )
-    table = check.tables.get(name, check.default).copy()
-    # Beside an exact 0, what is within the tolerance is only rounding. The difference still shows it.
-    ours, theirs = table.columns[:2]
-    table.loc[(table[ours] == 0) & (table["Verdict"] == "matches"), theirs] = 0.0
-    tables.show(run, table.rename_axis(None))
+    tables.show_kept(
+        run, ("compared", name), lambda: _zeroed(check.tables.get(name, check.default))
+    )
     if name in check.entries:
         text.quiet(
             "Each row above shows the entry that differs most, after signs are aligned. The first entries:"

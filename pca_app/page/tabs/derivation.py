@@ -152,7 +152,10 @@ def _quantity(run: Run, found: Derivation, step: int, quantity: str) -> None:
         text.quiet(
             f"{verdict} {f'to {gap:.0e}' if gap else 'exactly'}; each is computed on its own."
         )
-    with st.expander(f"{quantity}: formulas and NumPy"):
+    fold = st.expander(f"{quantity}: formulas and NumPy", key=f"routes-{step}", on_change="rerun")
+    if not fold.open:  # the browser would typeset them all the same
+        return
+    with fold:
         for route in found.routes[quantity]:
             formula, code = st.columns([2, 3], vertical_alignment="center")
             formula.markdown(f"{route.name}\n\n$\\displaystyle {route.formula}$")

@@ -13,6 +13,7 @@ from pca_app.page.actions import ChooseNewRows
 from pca_app.page.pieces import chart
 from pca_app.page.run import Run
 from pca_app.page.tabs.outliers import tally
+from pca_app.turns import turn
 from pca_core import Note, Reading, interpret
 
 
@@ -43,17 +44,18 @@ def draw(run: Run) -> None:
     )
 
     def project() -> interpret.Projection:
-        table = pca_core.read(file.data, reading, run.host.limits)
-        found = interpret.project(findings.analysis, table)
+        with turn():
+            table = pca_core.read(file.data, reading, run.host.limits)
+            found = interpret.project(findings.analysis, table)
         doubts = (Note(f"{doubt.ask} It was read as it stands.") for doubt in table.doubts)
         return replace(found, notes=(*doubts, *found.notes))
 
-    projection = run.cached(("projection", file.digest), project)
+    projection = run.cached(("projection", file.token), project)
     rows = projection.rows
     found = interpret.outliers(result, min(findings.k, result.rank), rows)
     heading.download_button(
         "Their scores (CSV)",
-        lambda: new_rows_csv(run.later().findings, rows, found),
+        run.download(lambda later, _: new_rows_csv(later, rows, found)),
         "new-scores.csv",
         on_click="ignore",
     )

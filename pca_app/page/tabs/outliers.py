@@ -12,7 +12,7 @@ from pca_app.page.pieces import chart
 from pca_app.page.run import Run
 from pca_core import interpret
 from pca_core.interpret import Outliers
-from pca_core.messages import Add, Remove, listed
+from pca_core.messages import Add, Remove, listed, row_name
 
 _LISTED = 50
 
@@ -38,7 +38,7 @@ def draw(run: Run) -> None:
 
         def name(row: int) -> str:
             label, number = prepared.labels[row], prepared.row_numbers[row]
-            return f"{label} (row {number})" if isinstance(label, str) else f"Row {label}"
+            return row_name(label) + f" (row {number})" * isinstance(label, str)
 
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             worst, key = found.worst(_LISTED).tolist(), f"odd--{hash(run.key(k))}"
@@ -57,8 +57,7 @@ def draw(run: Run) -> None:
 def rows_in_words(run: Run, numbers: Sequence[int]) -> str:
     prepared = run.analysis.with_rows().prepared
     rows = np.flatnonzero(np.isin(prepared.table.numbering(), numbers))
-    labels = prepared.columns.row_labels(prepared.table, rows)
-    return listed(labels if run.analysis.label_name else (f"Row {n}" for n in labels), 3)
+    return listed(map(row_name, prepared.columns.row_labels(prepared.table, rows)), 3)
 
 
 def left_out(run: Run, most: int | None = None) -> None:

@@ -19,7 +19,7 @@ from pca_app.page.run import Run
 from pca_app.page.tabs import losses, new_rows, outliers
 from pca_core.messages import Add, Remove
 
-_PLOTS_SHARE, _MOST_OFFERED = 0.66, 50
+_PLOTS_SHARE = 0.66
 
 
 def draw(run: Run) -> None:
@@ -73,16 +73,9 @@ def _choices(run: Run) -> None:
         options = {"": "Nothing"} | {name: name for name in analysis.annotation_names}
         with st.container(horizontal=True, gap="xsmall"):
             controls.menu("Colour by", *run.setting("colour"), options)
-            if set(groups := run.cached("groupings", lambda: _groupings(run))) - {view.colour}:
+            if set(groups := analysis.with_rows().prepared.groupings) - {view.colour}:
                 shapes = {name: options[name] for name in ("", *groups, view.shape)}
                 controls.menu("Shape by", *run.setting("shape"), shapes)
-
-
-def _groupings(run: Run) -> list[str]:
-    prepared, names = run.analysis.with_rows().prepared, run.analysis.annotation_names
-    return [
-        name for name in names[:_MOST_OFFERED] if not prepared.annotation(name).dtype.is_numeric()
-    ]
 
 
 def _options(run: Run) -> None:

@@ -72,9 +72,9 @@ def _by_column(run: Run, width: int) -> None:
 def _circle(run: Run, width: int) -> None:
     findings = run.findings
     with st.container(horizontal=True, gap="xsmall"):
-        component_picker(run, "Across", "x", label_visibility="collapsed")
-        component_picker(run, "Up", "y", label_visibility="collapsed")
-    key = "circle", findings.basis_key, findings.view.x, findings.view.y, width
+        for label, name in zip(("Across", "Up"), findings.plane_fields, strict=True):
+            component_picker(run, label, name, label_visibility="collapsed")
+    key = "circle", findings.basis_key, findings.plane, width
     chart(run.cached(key, lambda: circle.correlation_circle(findings, width)), "circle")
     text.quiet(
         "Each column's correlation with the two components. Columns near the ring are well "

@@ -1,7 +1,5 @@
 """A block of statistics at the end or the top of a table: mean, SD, median and the like."""
 
-import warnings
-
 import numpy as np
 
 from pca_core._reading.totals.fit import COMMON, Precision, last_digit
@@ -31,14 +29,22 @@ def statistics_rows(values: Floats, labelled: Mask, precision: Precision) -> Int
     return np.unique(found).astype(np.intp)
 
 
+def _count_mean_sd(values: Floats, ddof: int) -> tuple[Ints, Floats, Floats]:
+    """`nanmean` and `nanstd` warn of an empty column, which cannot be silenced for one thread alone."""
+    count = (~np.isnan(values)).sum(axis=0)
+    mean = np.nansum(values, axis=0) / count
+    return count, mean, np.sqrt(np.nansum(np.square(values - mean), axis=0) / (count - ddof))
+
+
 def _has_a_mean(values: Floats, most: int) -> bool:
     """Whether one of the last rows is near the mean of a sample of the others, in most columns.
 
     Nearly every block of statistics has a mean, so this quick test spares most tables the quantiles.
     """
     some = values[: -most : 1 + len(values) // 2000]
-    with warnings.catch_warnings(action="ignore"):  # on columns with no number
-        distance = np.abs(values[-most:] - np.nanmean(some, axis=0)) / np.nanstd(some, axis=0)
+    with np.errstate(all="ignore"):
+        _, mean, sd = _count_mean_sd(some, ddof=0)
+        distance = np.abs(values[-most:] - mean) / sd
     # Leaving out the last rows moves the mean of a short table by up to about this much.
     near = 0.1 + 3 * np.sqrt(most) / len(some)
     return bool(
@@ -50,12 +56,9 @@ def _has_a_mean(values: Floats, most: int) -> bool:
 
 def _all_fit(rows: Floats, data: Floats, precision: Precision, labelled: bool) -> bool:
     """Whether each of `rows` is a different statistic of `data`, more closely than by chance."""
-    with warnings.catch_warnings(action="ignore"):
-        count, mean, sd = (
-            (~np.isnan(data)).sum(axis=0),
-            np.nanmean(data, axis=0),
-            np.nanstd(data, axis=0, ddof=1),
-        )
+    with np.errstate(all="ignore"):
+        count, mean, sd = _count_mean_sd(data, ddof=1)
+        data = np.where(count > 0, data, 0)  # an empty column tells as little as a constant one
         low, first, median, third, high = np.nanquantile(data, [0, 0.25, 0.5, 0.75, 1], axis=0)
         spreads = [
             sd,
