@@ -11,13 +11,12 @@ from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from functools import partial
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import TTLCache
 
-Value = TypeVar("Value")
 _HOUR = 3600
 # As shares of the budget: an entry that is small, and what all such may take. At 300 MB that keeps
 # twenty visitors' tables of a few megabytes, whatever large ones come and go.
@@ -52,7 +51,7 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
     return sys.getsizeof(value)
 
 
-def _shelf(most_bytes: float) -> "TTLCache[Hashable, tuple[Any, int]]":
+def _shelf(most_bytes: float) -> TTLCache[Hashable, tuple[Any, int]]:
     """Of values, each with its size."""
     return TTLCache(most_bytes, _HOUR, getsizeof=itemgetter(1))
 
@@ -90,7 +89,7 @@ class Cache:
                 if size > most:
                     self.forget(key)
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """A caller that finds the same work under way waits for it."""
         with self._lock:
             computing = self._computing.setdefault(key, threading.Lock())

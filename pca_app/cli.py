@@ -7,10 +7,13 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pca_core.settings import Option
+lazy from pca_app.flags import flag as flag_of
+lazy from pca_app.launcher import launch
+lazy from pca_app.terminal import run_fit
+lazy from pca_core import __version__
+lazy from pca_core.messages import PCAError, printable
+lazy from pca_core.settings import Option, options
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -23,16 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         else _page_parser().parse_args(words)
     )
 
-    from pca_core.messages import PCAError, printable
-
     try:
         if fitting:
-            from pca_app.terminal import run_fit
-
             run_fit(options)
         else:
-            from pca_app.launcher import launch
-
             launch(options)
     except PCAError as error:
         print(f"pca-explorer: {printable(str(error))}", file=sys.stderr)
@@ -57,8 +54,6 @@ class _Version(argparse.Action):
     """argparse's own needs the number beforehand, and `--help` should not wait for its import."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from pca_core import __version__
-
         print(f"pca-explorer {__version__}")
         parser.exit()
 
@@ -85,8 +80,6 @@ def _page_parser() -> argparse.ArgumentParser:
 
 
 def _fit_parser() -> argparse.ArgumentParser:
-    from pca_core.settings import options
-
     parser = argparse.ArgumentParser(
         prog="pca-explorer fit", description="Prints the principal components of a table."
     )
@@ -166,10 +159,8 @@ def _fit_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_flags(add: Callable[..., object], option: "Option") -> None:
+def _add_flags(add: Callable[..., object], option: Option) -> None:
     shared = {"dest": option.name, "default": argparse.SUPPRESS}  # another option may imply it
-    from pca_app.flags import flag as flag_of
-
     flag, about = flag_of(option.name), option.help.replace("%", "%%")
     if option.choices:
         add(

@@ -60,7 +60,7 @@ class Findings:
             shape=chosen.shape if chosen.shape in names else "",
         )
 
-    def showing(self, names: Collection[str]) -> "Findings":
+    def showing(self, names: Collection[str]) -> Findings:
         """With no row labels or annotations but these."""
         colour = self.view.colour if self.view.colour in names else ""
         return replace(

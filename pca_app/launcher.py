@@ -4,14 +4,14 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+lazy from streamlit.web.cli import main as streamlit
+
 from pca_app.config import LOCAL_UPLOAD_MB
 from pca_core import PCAError
 from pca_core.limits import MB
 
 
 def launch(options: Namespace) -> None:
-    from streamlit.web.cli import main as streamlit
-
     from_environment = os.environ.get("STREAMLIT_SERVER_MAX_UPLOAD_SIZE", LOCAL_UPLOAD_MB)
     upload_mb = int(options.max_upload or from_environment)
     package = Path(__file__).parent

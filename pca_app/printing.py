@@ -9,6 +9,7 @@ from pca_app.findings import Findings
 from pca_app.flags import flags_for
 from pca_core import Association, Note
 from pca_core.messages import printable, shortened
+lazy from pca_core import interpret
 
 _PRINTED, _MOST_WORDS, _MOST_GROUPS = 20, 60, 100
 _PRINTED_COLUMNS, _PRINTED_ROTATED = 50, 10
@@ -76,8 +77,6 @@ def _rotation(findings: Findings) -> dict[str, Any]:
 
 
 def _rotation_lines(findings: Findings) -> list[str]:
-    from pca_core import interpret
-
     basis, some = findings.basis, slice(_PRINTED_ROTATED)
     table = interpret.loading_table(basis, findings.kept)
     shown = table[[*basis.names(some), "Communality"]].head(_PRINTED_COLUMNS)

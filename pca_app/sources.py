@@ -14,7 +14,7 @@ from pca_app.turns import turn
 from pca_core import Analysis, Extract, Limits, Reading, Settings, Table, datasets
 from pca_core.datasets import EXAMPLES, Recipe
 
-_uploads: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
+_uploads: WeakValueDictionary[int, Upload] = WeakValueDictionary()
 _admitting = threading.Lock()
 
 
@@ -31,7 +31,7 @@ class Source(ABC):
     @abstractmethod
     def read(self, reading: Reading, limits: Limits) -> Table | Extract | Analysis: ...
 
-    def opened(self, limits: Limits) -> tuple["Source", Settings | None]:
+    def opened(self, limits: Limits) -> tuple[Source, Settings | None]:
         """What it stands for, and any settings that it carries."""
         return self, None
 
@@ -43,11 +43,11 @@ class Source(ABC):
         """What a link names in place of the data, if anyone can make it."""
         return None
 
-    def key_for(self, settings: Settings, annotations: "Upload | None") -> tuple[Hashable, ...]:
+    def key_for(self, settings: Settings, annotations: Upload | None) -> tuple[Hashable, ...]:
         return self.key, settings.reading, settings.preparation, annotations and annotations.key
 
     def load(
-        self, settings: Settings, limits: Limits, cache: Cache, annotations: "Upload | None" = None
+        self, settings: Settings, limits: Limits, cache: Cache, annotations: Upload | None = None
     ) -> Analysis:
         """Of a large table, with only the leading components."""
         key = self.key_for(settings, annotations)

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+lazy from tqdm import tqdm
+
 import pca_core
 from pca_app.config import load_config
 from pca_app.findings import Findings, quick_to_check
@@ -18,6 +20,8 @@ from pca_core import PCAError, Settings
 from pca_core.messages import progress_to, report_progress
 from pca_core.settings import SEPARATORS
 from pca_core.settings import options as step_options
+lazy from pca_app.exports import exports
+lazy from pca_core import interpret
 
 _SAME_NAME = (
     "k", "transpose", "spread", "block", "dash_is_zero", "decimal", "header_row", "encoding", "sheet",
@@ -83,8 +87,6 @@ def _progress_bar() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    from tqdm import tqdm
-
     bar = tqdm(
         desc="Working",
         total=1.0,
@@ -130,9 +132,6 @@ def _cluster(address: str) -> Iterator[None]:
 
 
 def _write(findings: Findings, folder: Path, inputs: list[str | Path]) -> None:
-    from pca_app.exports import exports
-    from pca_core import interpret
-
     result = findings.analysis.result
     files = exports(findings, lambda: interpret.check(result) if quick_to_check(result) else None)
     sources = {Path(file).resolve() for file in inputs}

@@ -12,11 +12,11 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import psutil
 
 from pca_core.messages import PCAError, report_progress
-
-Result = TypeVar("Result")
 
 # A process fills about 10 MB in this time.
 _LOOK_SECONDS = 0.005
@@ -24,10 +24,8 @@ _LOOK_SECONDS = 0.005
 _SERVE = f"import os; hasattr(os, 'nice') and os.nice(10); import {__name__} as c; c.serve()"
 
 
-def in_child(call: Callable[[], Result], what: str, most_bytes: float = math.inf) -> Result:
+def in_child[Result](call: Callable[[], Result], what: str, most_bytes: float = math.inf) -> Result:
     """Raises MemoryError past `most_bytes`. Progress is reported as `what`, so a listener can end it."""
-    import psutil
-
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     # -P: a file in the working folder must not be taken for a module.

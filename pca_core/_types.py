@@ -1,12 +1,10 @@
 """Array aliases used throughout the package."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 EPS = float(np.finfo(np.float64).eps)

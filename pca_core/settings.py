@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from pca_core._components.basis import Rotation
 from pca_core._reading.choices import SEPARATORS, Reading
@@ -27,9 +27,9 @@ __all__ = [
     "options",
 ]
 
-Tab: TypeAlias = Literal["check", "samples", "variables", "how_many", "derivation", "data"]
-Measure: TypeAlias = Literal["loadings", "axes", "contributions", "cos2"]
-SamplesView: TypeAlias = Literal["scores", "outliers", "losses", "new_rows"]
+type Tab = Literal["check", "samples", "variables", "how_many", "derivation", "data"]
+type Measure = Literal["loadings", "axes", "contributions", "cos2"]
+type SamplesView = Literal["scores", "outliers", "losses", "new_rows"]
 
 
 class Preparation(Mapping[str, Any]):
@@ -75,8 +75,10 @@ class Preparation(Mapping[str, Any]):
             values[name] = (names,) if isinstance(names, str) else tuple(names)
         values["roles"] = tuple(dict(roles).items())
         values["settled"] = tuple(settled)
-        if wrong := [role for _, role in values["roles"] if role not in get_args(Role)]:
-            raise PCAError(f"There is no role {listed(wrong)}. There are {listed(get_args(Role))}.")
+        if wrong := [role for _, role in values["roles"] if role not in get_args(Role.__value__)]:
+            raise PCAError(
+                f"There is no role {listed(wrong)}. There are {listed(get_args(Role.__value__))}."
+            )
         vars(self)["_values"] = values
 
     def __getitem__(self, name: str) -> Any:
@@ -183,9 +185,9 @@ class View:
         numbers = (self.k, self.x, self.y, self.z, *self.flipped)
         if any(number is not None and number < 1 for number in numbers):
             raise PCAError("Components are counted from 1.")
-        if self.rotate not in get_args(Rotation):
+        if self.rotate not in get_args(Rotation.__value__):
             raise PCAError(
-                f"rotate is {self.rotate!r}, but must be one of {listed(get_args(Rotation))}."
+                f"rotate is {self.rotate!r}, but must be one of {listed(get_args(Rotation.__value__))}."
             )
         if self.target is not None and not 0 < self.target <= 1:
             raise PCAError(f"target is {self.target}, but must be above 0 and at most 1.")
@@ -216,7 +218,7 @@ class Settings:
     preparation: Preparation = field(default_factory=Preparation)
     view: View = View()
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         """A copy with some choices replaced.
 
         Parameters
@@ -244,13 +246,13 @@ class Settings:
             replace(self.view, **view),
         )
 
-    def reshaped(self, **changes: Any) -> "Settings":
+    def reshaped(self, **changes: Any) -> Settings:
         """Like `changed`, but forgets column names and row numbers if they will mean nothing."""
         if not changes.keys() & _RESHAPING:
             return self.changed(**changes)
         return self.for_another_table().changed(**{"k": None, **changes})
 
-    def for_another_table(self) -> "Settings":
+    def for_another_table(self) -> Settings:
         """Without the choices that name this table's rows or columns."""
         private = {name: option.default for name, option in options().items() if option.private}
         columns = {"roles": (), "columns": (), "supplementary": ()}

@@ -26,7 +26,7 @@ class Arrows:
     note: str = ""
 
     @classmethod
-    def among(cls, cloud: Cloud, name_length: int) -> "Arrows":
+    def among(cls, cloud: Cloud, name_length: int) -> Arrows:
         loadings = cloud.findings.basis.loadings([number - 1 for number in cloud.numbers])
         order = np.argsort(-np.linalg.norm(loadings, axis=1), kind="stable")
         order = order if len(order) <= _FEW_COLUMNS else order[:_STRONGEST]

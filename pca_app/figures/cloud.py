@@ -25,7 +25,7 @@ class Extra:
 
     name: str
     points: Floats
-    labels: "pd.Index[Any]"
+    labels: pd.Index[Any]
     total: int
     look: Trace
 

@@ -20,7 +20,7 @@ class Groups:
     """How many are one level each. Any after them pools the smallest levels."""
 
     @classmethod
-    def of(cls, annotation: pl.Series, looks: list[str], pooled_look: str) -> "Groups":
+    def of(cls, annotation: pl.Series, looks: list[str], pooled_look: str) -> Groups:
         cells = annotation.cast(pl.String).fill_null("(blank)").rename("group")
         largest = cells.value_counts().sort("count", "group", descending=[True, False])["group"]
         kept = largest.head(len(looks)).to_frame()

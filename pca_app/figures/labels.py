@@ -82,7 +82,7 @@ class _Options:
     costs: Floats
 
     @classmethod
-    def of(cls, mark: int, text: str, scene: Scene, named: Ints) -> "_Options":
+    def of(cls, mark: int, text: str, scene: Scene, named: Ints) -> _Options:
         marks, arrows = scene.marks, scene.arrows
         half = np.array([width_of(text, FONT_SIZE) + 2, _HEIGHT]) / 2
         ends = marks[mark] + _OFFSETS

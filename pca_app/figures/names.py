@@ -4,10 +4,9 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 from unicodedata import east_asian_width
 
-from pca_core.messages import shortened
+from pca_core.messages import common_start, shortened
 
 # Arial's widths in ems, rounded up. Saved charts use it, and the page's font is narrower.
 _WIDTHS = (
@@ -43,7 +42,7 @@ def short_names(names: Iterable[object], length: int) -> list[str]:
         if len(group) == 1:
             short[group[0]] = cut
             continue
-        head, common = group[0][: length // 3].rstrip(), commonprefix(group)
+        head, common = group[0][: length // 3].rstrip(), common_start(group)
         # They go on from the start of the word in which they differ, if that is near.
         word = re.split(r"[\W_]", common)[-1]
         start = len(common) - min(len(word), length // 3)

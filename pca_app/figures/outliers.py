@@ -34,9 +34,9 @@ def outlier_map(found: Outliers, width: int = WIDTH) -> go.Figure:
         for a, b, limit in zip("xy", "yx", limits, strict=True)
         if np.isfinite(limit)
     ]
-    corners = [[0, 0], np.nan_to_num(limits, posinf=0)]
-    plane = Plane.around(np.vstack([points[drawn], *corners]), width, equal=False)
-    (x, y), (right, top) = corners[1], plane.high
+    corner = np.nan_to_num(limits, posinf=0)
+    plane = Plane.around(np.vstack([points[drawn], np.zeros(2), corner]), width, equal=False)
+    (x, y), (right, top) = corner, plane.high
     dashed = [np.array([[x, 0], [x, top]]), np.array([[0, y], [right, y]])]
     at, names = (
         np.searchsorted(drawn, named).tolist(),

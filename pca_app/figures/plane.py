@@ -54,7 +54,7 @@ class Plane:
         lean: float = 0.5,
         bar: bool = False,
         note: str = "",
-    ) -> "Plane":
+    ) -> Plane:
         """With room for a legend's lines, a colour bar and a note. Of spare width, `lean` goes right."""
         top = _TOP + _NOTE_LINE * max(0, len(wrapped(note, width)) - 1)
         margin = {

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from pca_core import Basis
 
-Trace = dict[str, Any]
+type Trace = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe colours, then five more. Grey is kept for what is no group.
 BLUE, ORANGE, RED, GREY = "#1683C4", "#E69F00", "#D55E00", "#8A97A5"

@@ -85,8 +85,8 @@ def heatmap(
             "line": {"width": 0},
         },
         "hovertext": [
-            f"{plain(table.index[rows[i]])}<br>{table.columns[j]}: {values[i, j]:.4g}"
-            for i, j in zip(up, across, strict=True)
+            f"{plain(table.index[int(rows[i])])}<br>{table.columns[j]}: {values[i, j]:.4g}"
+            for i, j in zip(up.tolist(), across.tolist(), strict=True)
         ],
         "hoverinfo": "text",
     }
@@ -138,7 +138,7 @@ def by_column(
 
 
 def bars(
-    title: str, values: "pd.Series[float]", unit: str, tick_format: str = "", most: int = 15
+    title: str, values: pd.Series[float], unit: str, tick_format: str = "", most: int = 15
 ) -> go.Figure:
     """The largest of `values`."""
     top = np.argsort(-values.to_numpy(), kind="stable")[:most]

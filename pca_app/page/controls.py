@@ -4,7 +4,7 @@ Each gets the value in force as its default on every run, because the browser ma
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -18,8 +18,7 @@ from pca_app.page.session import session
 from pca_app.sources import Upload
 from pca_core import PCAError
 
-Value = TypeVar("Value")
-Meaning = Callable[[Any], Action | None]
+type Meaning = Callable[[Any], Action | None]
 """From the value that was chosen to its action."""
 
 
@@ -43,7 +42,7 @@ def menu(
     st.selectbox(label, values, index, options.__getitem__, key, **look)
 
 
-def several(
+def several[Value](
     label: str,
     name: str,
     value: tuple[Value, ...],

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -22,12 +21,9 @@ from pca_app.page.receiving import arriving_bytes, receive_uploads
 from pca_app.sources import Upload, upload, uploaded_bytes
 from pca_core import Limits, PCAError
 from pca_core.limits import MB
-
-if TYPE_CHECKING:
-    from pca_app.page.session import Session
-    from pca_app.page.state import State
-    from pca_app.sharing.store import Store
-
+lazy from pca_app.page.session import Session
+lazy from pca_app.page.state import State
+lazy from pca_app.sharing.store import Store
 
 # Of the memory budget. The rest leaves room for the largest table.
 _UPLOADS_SHARE = 2 / 3
@@ -50,12 +46,12 @@ class Host:
     """Each session's last state, with its upload, for a reload to find."""
     first_file: Upload | None
     """The file named on the command line: the only path that the page ever reads."""
-    sessions: "weakref.WeakValueDictionary[str, Session]" = field(
+    sessions: weakref.WeakValueDictionary[str, Session] = field(
         default_factory=weakref.WeakValueDictionary
     )
     """Those that are open or have only just closed, by their tokens."""
 
-    def state_of(self, token: str) -> "State | None":
+    def state_of(self, token: str) -> State | None:
         session = self.sessions.get(token)
         state: State | None = session.state if session else self.states.peek(token)
         return state
@@ -76,7 +72,7 @@ class Host:
     def is_crowded(self) -> bool:
         return sum(one.is_active for one in self._sessions()) > 1
 
-    def _sessions(self) -> list["Session"]:
+    def _sessions(self) -> list[Session]:
         return [one for reference in self.sessions.valuerefs() if (one := reference())]
 
     def _forget_closed_tabs(self) -> None:
@@ -84,7 +80,7 @@ class Host:
         self.states.forget_above(_ALWAYS_FITS)
         self._end_closed_tabs(lambda one: size_of(one.state) > _ALWAYS_FITS)
 
-    def _end_closed_tabs(self, is_due: Callable[["Session"], bool]) -> None:
+    def _end_closed_tabs(self, is_due: Callable[[Session], bool]) -> None:
         for one in self._sessions():
             if one.is_closed and is_due(one):
                 self.sessions.pop(one.token, None)
@@ -122,9 +118,7 @@ class Host:
         return admitted
 
     @cached_property
-    def store(self) -> "Store":
-        from pca_app.sharing.store import Store
-
+    def store(self) -> Store:
         return Store(self.config.store_url, self.config.store_bytes, self.config.share_days)
 
 
@@ -157,7 +151,7 @@ def host() -> Host:
     return shared
 
 
-def _keep_house(alive: "weakref.ref[Host]") -> None:
+def _keep_house(alive: weakref.ref[Host]) -> None:
     """Expired data goes even when nobody visits. It ends when new source files replace the host.
 
     Searching the libraries for garbage holds up every visitor, so all that is alive is frozen between

@@ -15,7 +15,7 @@ from pca_core.limits import MB
 TURNED_AWAY = "application/x-turned-away"
 # Bytes a second in a crowd. Few lines are faster, and it leaves the interpreter mostly to others.
 _CROWDED_PACE = 100 * MB
-_arrivals: "WeakSet[_Arrival]" = WeakSet()
+_arrivals: WeakSet[_Arrival] = WeakSet()
 
 
 class _Arrival(UploadFile):

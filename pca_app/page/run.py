@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from pca_app.findings import Findings, quick_to_check
 from pca_app.page.actions import Change
@@ -16,11 +16,8 @@ from pca_app.sources import uploaded_bytes
 from pca_app.turns import turn
 from pca_core import Analysis, Question, RowlessAnalysis, suggest_k
 from pca_core.limits import MB
+lazy from pca_core.interpret import Check, check
 
-if TYPE_CHECKING:
-    from pca_core.interpret import Check
-
-Value = TypeVar("Value")
 # Most suggestions and questions take less, and a page that goes ahead without must change later.
 _PATIENCE_SECONDS = 0.15
 # A browser on the same computer needs the cores for so long to draw the first charts.
@@ -36,7 +33,7 @@ class Verdict:
     """Where the check against scikit-learn stands. The badge, the tab and the report all read it."""
 
     words: str
-    check: "Check | None" = None
+    check: Check | None = None
     wanted: bool = False
     """Whether it has run or is running."""
 
@@ -73,7 +70,7 @@ class Run:
             self.awaited[self.key("completed")] = complete
         return found
 
-    def in_turn(
+    def in_turn[Value](
         self, analysis: Analysis, compute: Callable[[], Value], copies: int = WORKING_COPIES
     ) -> Value:
         table = analysis.result.components if analysis.result.data is None else analysis.result.data
@@ -81,7 +78,7 @@ class Run:
             self.host.make_room(table.nbytes, copies)
             return compute()
 
-    def _soon(self, what: str, compute: Callable[[], Value]) -> Value | None:
+    def _soon[Value](self, what: str, compute: Callable[[], Value]) -> Value | None:
         """None if the page must go ahead without."""
         key, work = self.key(what), partial(self.in_turn, self.analysis, compute, copies=1)
         found: Value | None = self.host.jobs.start(key, work, self.visitor, _PATIENCE_SECONDS)
@@ -126,13 +123,11 @@ class Run:
         room = _CHECKS_SHARE * self.host.config.cache_bytes - uploaded_bytes()
         return _CHECKS_LIBRARIES + 8 * numbers <= room
 
-    def finished_check(self) -> "Check | None":
+    def finished_check(self) -> Check | None:
         """Waits for a check that is running."""
         return self.host.cache.get(self.key("check"), self._check) if self.verdict.wanted else None
 
-    def _check(self) -> "Check":
-        from pca_core.interpret import check
-
+    def _check(self) -> Check:
         analysis = self.load(self.state.shown)  # not `self.analysis`: this outlives the run
         apart = not quick_to_check(analysis.result)
         return self.in_turn(analysis, lambda: check(analysis.completed().result, apart))
@@ -140,7 +135,7 @@ class Run:
     def key(self, *more: Hashable) -> Hashable:
         return (*self.state.shown.key, *more)
 
-    def cached(self, what: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached[Value](self, what: Hashable, compute: Callable[[], Value]) -> Value:
         """Something derived from the analysis on show; `what` names it and all else it depends on."""
         return self.host.cache.get(self.key(what, self.analysis.is_complete), compute)
 
@@ -153,7 +148,7 @@ class Run:
         return None if self.findings.suggestion else self.findings.k
 
     def download(
-        self, make: Callable[[Findings, "Check | None"], bytes], with_check: bool = False
+        self, make: Callable[[Findings, Check | None], bytes], with_check: bool = False
     ) -> Callable[[], bytes]:
         """For a button, which outlives this run: the same state, with results looked up afresh."""
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pca_app.sources import Example, Generated, Source, Upload
 from pca_core import Settings
 
-Mode = Literal["Example", "Upload", "Generate"]
+type Mode = Literal["Example", "Upload", "Generate"]
 FIRST_EXAMPLE = Example("wine")
 
 
@@ -21,7 +21,7 @@ class Choice:
     """A second file, with information on the samples."""
 
     @classmethod
-    def of(cls, source: Source) -> "Choice":
+    def of(cls, source: Source) -> Choice:
         return cls(source, source.default_settings())
 
     @property
@@ -40,7 +40,7 @@ class Choice:
             return "Upload"
         return "Generate" if isinstance(self.source, Generated) else "Example"
 
-    def changed(self, **changes: Any) -> "Choice":
+    def changed(self, **changes: Any) -> Choice:
         return replace(self, settings=self.settings.reshaped(**changes))
 
 

@@ -10,6 +10,7 @@ from pca_app.page import controls, text
 from pca_app.page.actions import Change
 from pca_app.page.pieces import chart
 from pca_app.page.run import Run
+lazy from pca_app.page import download, share
 
 
 def spectrum_of(run: Run) -> tuple[dict[str, Any], Figure, Figure]:
@@ -66,12 +67,8 @@ def _menus(run: Run) -> None:
             disabled=waiting,
         )
     if sharing.open and not waiting:
-        from pca_app.page import share
-
         with sharing, st.container(width=400):
             share.draw(run)
     if downloading.open and not waiting:
-        from pca_app.page import download
-
         with downloading, st.container(width=360):
             download.draw(run)

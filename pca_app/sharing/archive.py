@@ -44,7 +44,7 @@ VERSION = 2
 
 Public = str | Recipe
 """A string names an example."""
-Content = Public | Extract | Analysis
+type Content = Public | Extract | Analysis
 
 
 def is_archive(data: bytes) -> bool:
@@ -108,7 +108,7 @@ def preview(data: bytes, limits: Limits) -> tuple[Public | None, Settings]:
 
 
 @contextmanager
-def _opened(data: bytes, limits: Limits) -> Iterator[tuple[Header, "_Body"]]:
+def _opened(data: bytes, limits: Limits) -> Iterator[tuple[Header, _Body]]:
     if not is_archive(data) or data[4:5] < b"\x01":
         raise damaged()
     if data[4] > VERSION:

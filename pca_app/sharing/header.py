@@ -5,17 +5,14 @@ option may ever change; a test holds them. A field added with a default needs no
 """
 
 from dataclasses import asdict, fields
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, convert, field
 
 from pca_core import Preparation, Settings, View
 from pca_core.settings import Role
 
-Count = Annotated[int, Meta(ge=0, lt=2**53)]
-
-
-Record = TypeVar("Record")
+type Count = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
 class UnknownError(ValueError):
@@ -82,7 +79,7 @@ def header_for(settings: Settings, **content: Any) -> Header:
     return Header(preparation, chosen(asdict(settings.view), asdict(View())), **content)
 
 
-def record(kind: type[Record], values: dict[str, Any], **options: Any) -> Record:
+def record[Record](kind: type[Record], values: dict[str, Any], **options: Any) -> Record:
     """A dataclass, with each field checked against its type."""
     if values.keys() - {part.name for part in fields(kind)}:  # type: ignore[arg-type]
         raise UnknownError

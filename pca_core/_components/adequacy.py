@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import chdtrc
 
 from pca_core._solver.decomposition import Decomposition
 
@@ -39,8 +40,6 @@ class Adequacy:
 
     @property
     def p_value(self) -> float:
-        from scipy.special import chdtrc
-
         return float(chdtrc(self.freedom, self.chi_square))
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from pca_core._solver.decomposition import Decomposition
 from pca_core._types import Floats
 from pca_core.messages import PCAError, counted, listed
 
-Rotation: TypeAlias = Literal["none", "varimax", "promax"]
-Some: TypeAlias = slice | list[int]
+type Rotation = Literal["none", "varimax", "promax"]
+type Some = slice | list[int]
 """Components, by their positions from 0."""
 
 _METHODS = {"varimax": rotation.varimax, "promax": rotation.promax}
@@ -61,7 +61,7 @@ class Basis:
     def correlations(self) -> Floats:
         """Between rotated components. Only promax has any."""
         inverse = np.eye(self.count) if self.turn is None else np.linalg.pinv(self.turn)
-        return inverse @ inverse.T
+        return np.asarray(inverse @ inverse.T)
 
     @cached_property
     def variance(self) -> Floats:
@@ -100,7 +100,7 @@ class Basis:
     def scores(self, rows: Any, some: Some) -> Floats:
         return self.result.project(rows, self.weights(some).T)
 
-    def flipped(self, numbers: Sequence[int]) -> "Basis":
+    def flipped(self, numbers: Sequence[int]) -> Basis:
         """With these components, numbered from 1, pointing the other way."""
         if self.turn is None:
             return replace(self, result=self.result.flipped(numbers))

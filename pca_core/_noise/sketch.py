@@ -48,7 +48,7 @@ class Correlations:
         """Whether dividing by this noise weights the columns about as the fit did."""
         return bool(np.log(self.variance * noise).std() < OTHER_WEIGHTS)
 
-    def sketch(self, size: int, noise: Floats, passes: int) -> "Sketch":
+    def sketch(self, size: int, noise: Floats, passes: int) -> Sketch:
         """Of the `size` components that are strongest once each column is divided by its noise."""
         axes, sizes = self.axes, np.sqrt(self.result.explained_variance[: self.result.rank])
         weights = 1 / (self.variance * noise)

@@ -110,15 +110,15 @@ class Analysis:
     def is_complete(self) -> bool:
         return self.result.unfound is None
 
-    def completed(self) -> "Analysis":
+    def completed(self) -> Analysis:
         """With every component."""
         return self if self.is_complete else replace(self, result=self.with_rows().prepared.fit())
 
-    def with_rows(self) -> "TableAnalysis":
+    def with_rows(self) -> TableAnalysis:
         """Itself, or an error that says why there are no rows."""
         raise no_rows()
 
-    def showing(self, names: Collection[str]) -> "Analysis":
+    def showing(self, names: Collection[str]) -> Analysis:
         """With no row labels or annotations but these."""
         return self
 
@@ -184,10 +184,10 @@ class TableAnalysis(Analysis):
             if (one := association(scores, self.prepared.annotation(name)))
         }
 
-    def with_rows(self) -> "TableAnalysis":
+    def with_rows(self) -> TableAnalysis:
         return self
 
-    def showing(self, names: Collection[str]) -> "TableAnalysis":
+    def showing(self, names: Collection[str]) -> TableAnalysis:
         columns = self.prepared.columns
         hidden: dict[int, Verdict] = {
             j: ("left out", reason)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from os import PathLike
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from pca_core._roles.evidence import HEAD_ROWS, Evidence
 from pca_core._roles.profile import Profile
 from pca_core._roles.roles import verdicts
 from pca_core.limits import Limits
-from pca_core.messages import Note, PCAError, counted, listed
+from pca_core.messages import Note, PCAError, common_start, counted, listed
 
 # Each line is a sample as it stands: none is a total, and an answer in words is a group.
 _AS_IT_STANDS = Reading(keep_footer=True, spread=False, transpose=False, literal=("answers",))
@@ -152,9 +151,9 @@ def _found(own: pl.Series, names: pl.Series) -> int:
 def _loosely(names: pl.Series) -> pl.Series:
     """Without what programs do to a name: R's X and dots, an aligner's path, a number's zeros."""
     if paths := names.filter(names.str.contains(r"(?i)\.[bs]am$")).to_list():
-        folder = "".join(commonprefix(paths).rpartition("/")[:2])
+        folder = "".join(common_start(paths).rpartition("/")[:2])
         ending = re.search(
-            r"([./_]|Aligned).*|$", commonprefix([path[::-1] for path in paths])[::-1]
+            r"([./_]|Aligned).*|$", common_start([path[::-1] for path in paths])[::-1]
         )
         names = names.str.strip_prefix(folder).str.strip_suffix(ending[0] if ending else "")
     bare = names.str.to_lowercase().str.replace_all(r"[^\w+]+", "_")

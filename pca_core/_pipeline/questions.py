@@ -79,7 +79,7 @@ class Inquiry:
         )
         return tuple(sorted(found, key=lambda question: -question.effect))
 
-    def without_row_labels(self) -> "Inquiry":
+    def without_row_labels(self) -> Inquiry:
         doubts = tuple(doubt for doubt in self.table.doubts if doubt.id != "summaries")
         return replace(self, table=replace(self.table, doubts=doubts))
 

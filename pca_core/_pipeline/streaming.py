@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,8 +43,7 @@ from pca_core.limits import Limits, NotStreamableError, needs_memory, refuse_too
 from pca_core.messages import Note, PCAError
 from pca_core.settings import Preparation, Settings
 
-Sum = TypeVar("Sum")
-Total = Callable[[Callable[["_Rows"], Any]], Any]
+type Total = Callable[[Callable[[_Rows], Any]], Any]
 
 
 def stream(paths: Sequence[Path], settings: Settings, on_cluster: bool = False) -> RowlessAnalysis:
@@ -110,10 +109,10 @@ class _Survey:
     ledgers: dict[int, Ledger]
     """For each file."""
 
-    def __add__(self, other: "_Survey") -> "_Survey":
+    def __add__(self, other: _Survey) -> _Survey:
         return _Survey(
             self.profile + other.profile,
-            tuple(map(operator.add, self.stages, other.stages)),
+            tuple(map(operator.add, self.stages, other.stages, strict=True)),
             self.moments + other.moments,
             self.found.telling_also_of(other.found),
             self.ledgers
@@ -255,12 +254,12 @@ class _StreamedRows:
     over_parts: Total
     plan: _Plan
 
-    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+    def total[Sum](self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         result: Sum = self.over_parts(partial(_measure_part, measure, self.plan))
         return result
 
 
-def _measure_part(measure: Callable[[Floats], Sum], plan: _Plan, part: _Rows) -> Sum:
+def _measure_part[Sum](measure: Callable[[Floats], Sum], plan: _Plan, part: _Rows) -> Sum:
     return measure(_prepared(plan, part.table().in_order_of(plan.columns.names)).values)
 
 
@@ -271,7 +270,7 @@ def _prepared(plan: _Plan, table: Table) -> Cells:
     return cells
 
 
-def _total(on_cluster: bool, parts: Sequence[_Rows], measure: Callable[[_Rows], Sum]) -> Sum:
+def _total[Sum](on_cluster: bool, parts: Sequence[_Rows], measure: Callable[[_Rows], Sum]) -> Sum:
     if on_cluster:
         return dask_total(measure, parts)
     return reduce(operator.add, overlapped(measure, parts, "Streaming the rows"))

@@ -38,7 +38,7 @@ from pca_core._reading.understanding import understood
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
-Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy", "SPSS", "Stata"]
+type Format = Literal["text", "gzip", "workbook", "Parquet", "NumPy", "SPSS", "Stata"]
 
 _SIGNATURES: dict[bytes, Format] = {
     rb"\x1f\x8b": "gzip",

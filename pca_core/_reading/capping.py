@@ -4,19 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from pca_core._child import in_child
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
-Result = TypeVar("Result")
-
 # Python with its libraries, and a modest file. A child that needs more is announced first.
 _MODEST = 150 * MB
 
 
-def capped(reader: Callable[..., Result], *arguments: Any, limits: Limits) -> Result:
+def capped[Result](reader: Callable[..., Result], *arguments: Any, limits: Limits) -> Result:
     """`reader(*arguments, limits)`, within `limits.reading_mb` if that is set."""
     if limits.reading_mb is None:
         return reader(*arguments, limits)

@@ -1,13 +1,13 @@
 """The choices about how a file is read."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from pca_core.messages import Note, PCAError, listed
 
-DecimalMark: TypeAlias = Literal[".", ","]
+type DecimalMark = Literal[".", ","]
 
-Literally: TypeAlias = Literal["limits", "suffixes", "answers"]
+type Literally = Literal["limits", "suffixes", "answers"]
 
 SEPARATORS = {
     ",": "comma",
@@ -74,9 +74,9 @@ class Reading:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise PCAError(f"decimal is {self.decimal!r}, but must be “.”, “,” or None.")
-        if not set(self.literal) <= set(get_args(Literally)):
+        if not set(self.literal) <= set(get_args(Literally.__value__)):
             raise PCAError(
-                f"literal is {self.literal!r}, but can hold {listed(get_args(Literally))}."
+                f"literal is {self.literal!r}, but can hold {listed(get_args(Literally.__value__))}."
             )
 
 

@@ -15,7 +15,7 @@ from pca_core._reading.numbers import Kind, digits_of, kind_of
 # One line of a wide table can be a single quoted field, far past the default limit.
 csv.field_size_limit(2**31 - 1)
 
-Record = list[str]
+type Record = list[str]
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Name:
     words: str
 
     @classmethod
-    def of(cls, name: str) -> "Name":
+    def of(cls, name: str) -> Name:
         """`SampleID` and `sample_id` both become "sample id"; `acidity` stays one word."""
         return cls(" ".join(_WORD.findall(name)).lower())
 

@@ -18,7 +18,7 @@ from pca_core._reading.text import Opener, TextPart, file_opener, spool_to_memor
 from pca_core.limits import MB, Limits, NotStreamableError, needs_memory
 from pca_core.messages import PCAError
 
-Part = TextPart | ParquetPart
+type Part = TextPart | ParquetPart
 
 
 def parts_of(path: Path, reading: Reading, folder: Path | None) -> Sequence[Part]:

@@ -50,7 +50,7 @@ class Sample:
     """Those of the first columns that hold numbers."""
 
     @classmethod
-    def of(cls, lines: list[str], dialect: Dialect) -> "Sample":
+    def of(cls, lines: list[str], dialect: Dialect) -> Sample:
         rows = [
             Row(line, cells, lines[line - 1].startswith('"'))
             for line, cells in dialect.records(lines)

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from pca_core.limits import MB, Limits
 from pca_core.messages import PCAError
 
-Merge = tuple[tuple[int, int], tuple[int, int]]
+type Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of its first and last cell, counted from 0."""
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

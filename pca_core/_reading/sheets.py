@@ -106,7 +106,7 @@ def sheet_names(data: bytes, limits: Limits | None = None) -> list[str]:
         return []
     try:
         return capped(_names, data, limits=limits or Limits())
-    except (CalamineError, PCAError, RuntimeError, zipfile.BadZipFile):
+    except CalamineError, PCAError, RuntimeError, zipfile.BadZipFile:
         return []
 
 

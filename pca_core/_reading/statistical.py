@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import polars as pl
+lazy import pyreadstat
 
 from pca_core._reading.capping import capped
 from pca_core._reading.choices import Reading
@@ -23,8 +24,6 @@ def read_statistical(data: bytes, reading: Reading, limits: Limits) -> Table:
 
 
 def _read(data: bytes, reading: Reading, limits: Limits) -> Table:
-    import pyreadstat
-
     read = pyreadstat.read_sav if re.match(SPSS, data) else pyreadstat.read_dta
     try:
         about = read(io.BytesIO(data), metadataonly=True, output_format="dict")[1]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,8 @@ from pca_core._reading.choices import Reading
 from pca_core._types import Floats, Ints, Mask
 from pca_core.messages import Add, Doubt, Note, PCAError, listed
 
-Role: TypeAlias = Literal["measurement", "row label", "annotation", "left out"]
-Verdict = tuple[Role, str]
+type Role = Literal["measurement", "row label", "annotation", "left out"]
+type Verdict = tuple[Role, str]
 """A role, and the reason for it."""
 
 WORDS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "text": pl.String, "mark": pl.Boolean})
@@ -100,7 +100,7 @@ class Table:
     samples_in_columns: bool = False
     joined: Joined | None = None
     bands: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
-    reread: Callable[[Reading], "Table"] | None = field(default=None, repr=False)
+    reread: Callable[[Reading], Table] | None = field(default=None, repr=False)
 
     @property
     def n_rows(self) -> int:
@@ -128,34 +128,34 @@ class Table:
         columns = self.words.filter(~pl.col("mark"))["column"].to_numpy()
         return np.bincount(columns, minlength=len(self.names))
 
-    def head(self, rows: int) -> "Table":
+    def head(self, rows: int) -> Table:
         if rows >= self.n_rows:
             return self
         return replace(
             self, values=self.values[:rows], words=self.words.filter(pl.col("row") < rows)
         )
 
-    def keep_rows(self, keep: Mask) -> "Table":
+    def keep_rows(self, keep: Mask) -> Table:
         if keep.all():
             return self
         rows = self.words["row"].to_numpy()
         words = self.words.with_columns(row=(np.cumsum(keep) - 1)[rows]).filter(keep[rows])
         return replace(self, values=select_rows(self.values, keep), words=words)
 
-    def with_notes(self, *notes: Note) -> "Table":
+    def with_notes(self, *notes: Note) -> Table:
         return replace(self, notes=(*self.notes, *notes))
 
-    def with_doubts(self, *doubts: Doubt) -> "Table":
+    def with_doubts(self, *doubts: Doubt) -> Table:
         return replace(self, doubts=(*self.doubts, *doubts))
 
-    def declaring(self, names: Iterable[str], role: Role, reason: str) -> "Table":
+    def declaring(self, names: Iterable[str], role: Role, reason: str) -> Table:
         return replace(self, declared={**self.declared, **dict.fromkeys(names, (role, reason))})
 
-    def turned(self, note: Note) -> "Table":
+    def turned(self, note: Note) -> Table:
         """Marked as having its samples in columns."""
         return replace(self.with_notes(note), samples_in_columns=True)
 
-    def with_numbers(self, cells: pl.DataFrame, numbers: Floats) -> "Table":
+    def with_numbers(self, cells: pl.DataFrame, numbers: Floats) -> Table:
         """These words become these numbers. Writes into `values`, so only for a table being read."""
         cells, numbers = cells.filter(~np.isnan(numbers)), numbers[~np.isnan(numbers)]
         self.values[cells["row"].to_numpy(), cells["column"].to_numpy()] = numbers
@@ -163,7 +163,7 @@ class Table:
             self, words=self.words.join(cells, ["row", "column"], "anti", maintain_order="left")
         )
 
-    def rewriting(self, cells: pl.DataFrame, numbers: Floats, kind: str) -> "Table":
+    def rewriting(self, cells: pl.DataFrame, numbers: Floats, kind: str) -> Table:
         """As `with_numbers`, and keeps an example from each column for `all_notes`."""
         examples = cells.unique("column", keep="first", maintain_order=True).select(
             "column", "text"
@@ -171,7 +171,7 @@ class Table:
         found = {(kind, self.names[j]): text for j, text in examples.iter_rows()}
         return replace(self.with_numbers(cells, numbers), rewritten={**found, **self.rewritten})
 
-    def keep_columns(self, columns: Sequence[int]) -> "Table":
+    def keep_columns(self, columns: Sequence[int]) -> Table:
         """Only these columns, in this order."""
         place = np.full(len(self.names), -1)
         place[list(columns)] = range(len(columns))
@@ -184,7 +184,7 @@ class Table:
             unnamed=frozenset(place[list(self.unnamed)].tolist()) - {-1},
         )
 
-    def telling_also_of(self, other: "Table") -> "Table":
+    def telling_also_of(self, other: Table) -> Table:
         """With the notes, doubts and roles from other rows of the same data.
 
         Each part of a long file can add notes of its own, so their number is bounded.
@@ -209,7 +209,7 @@ class Table:
                 notes.append(Note(text, "Read as text", {"literal": Add((kind,))}))
         return notes
 
-    def in_order_of(self, names: tuple[str, ...]) -> "Table":
+    def in_order_of(self, names: tuple[str, ...]) -> Table:
         """The same columns, arranged as in another file of the same data."""
         if names == self.names:
             return self
@@ -233,7 +233,7 @@ def select_rows(values: Floats, keep: Mask) -> Floats:
 
 
 def _by_column(values: Floats) -> bool:
-    return values.strides[0] < values.strides[1]
+    return bool(values.strides[0] < values.strides[1])
 
 
 def stack(tables: Iterable[Table], most_rows: int) -> Table:

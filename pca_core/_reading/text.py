@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 import charset_normalizer
 import numpy as np
@@ -24,7 +24,7 @@ from pca_core._solver.threads import in_threads, overlapped
 from pca_core.limits import MB, WORD_CELLS, Limits
 from pca_core.messages import Note, PCAError
 
-Opener: TypeAlias = Callable[[], IO[bytes]]
+type Opener = Callable[[], IO[bytes]]
 
 # Parts this small reuse the allocator's memory, which is far quicker than touching fresh pages.
 PART_BYTES = 6 * MB

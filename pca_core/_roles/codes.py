@@ -81,7 +81,7 @@ class _Candidates:
     """The others are a rating scale: a few whole numbers, with many answers each."""
 
     @classmethod
-    def of(cls, end: Extreme, other: Extreme, profile: Profile) -> "_Candidates":
+    def of(cls, end: Extreme, other: Extreme, profile: Profile) -> _Candidates:
         codes, rest = end.sign * end.values[:DEPTH], end.values[1:]
         far_side = -np.max(other.values, axis=0, initial=-np.inf, where=np.isfinite(other.values))
         with np.errstate(invalid="ignore"):

@@ -74,7 +74,7 @@ class Columns:
         return table.values[:, chosen]
 
 
-Recast = Callable[[Columns], Mapping[int, Verdict | None]]
+type Recast = Callable[[Columns], Mapping[int, Verdict | None]]
 """A step's changes to the roles, by position. None makes a column a measurement."""
 
 

@@ -63,7 +63,7 @@ class Evidence:
         """How many columns hold fractions."""
         return int((~self.profile.whole).sum())
 
-    def column(self, position: int) -> "Column":
+    def column(self, position: int) -> Column:
         return Column(self, position)
 
 
@@ -124,7 +124,7 @@ class Column:
 
     def recurs_evenly(self, times: int, slack: int = 0) -> bool:
         """Whether each value occurs at least `times`, and all equally often to within `slack`."""
-        return bool(self.repeats.min() >= max(times, self.repeats.max() - slack))
+        return bool(self.repeats.min() >= max(times, int(self.repeats.max()) - slack))
 
     @property
     def same_length(self) -> bool:

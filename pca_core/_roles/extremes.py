@@ -58,7 +58,7 @@ class Extreme:
     """How often each occurs, if it could be a code."""
 
     @classmethod
-    def of(cls, cells: Floats, sign: int) -> "Extreme":
+    def of(cls, cells: Floats, sign: int) -> Extreme:
         reduce = np.fmin.reduce if sign > 0 else np.fmax.reduce
         values = np.full((DEPTH + 1, cells.shape[1]), np.inf)
         counts = np.zeros(values.shape, dtype=np.intp)
@@ -70,7 +70,7 @@ class Extreme:
             values[level + 1, coded] = np.min(signed, axis=0, initial=np.inf, where=signed > edge)
         return cls(sign, values, counts)
 
-    def __add__(self, other: "Extreme") -> "Extreme":
+    def __add__(self, other: Extreme) -> Extreme:
         both = np.vstack([self.values, other.values])
         values = Extreme.of(self.sign * both, self.sign).values
         counts = ((values[:, None] == both) * np.vstack([self.counts, other.counts])).sum(axis=1)

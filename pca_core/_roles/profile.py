@@ -32,7 +32,7 @@ class Profile:
     """The first and last rows, which give the step between two blocks."""
 
     @classmethod
-    def of(cls, table: Table) -> "Profile":
+    def of(cls, table: Table) -> Profile:
         values, width = table.values, len(table.names)
         words = table.words
         words = words.filter(np.isnan(values[words["row"].to_numpy(), words["column"].to_numpy()]))
@@ -72,7 +72,7 @@ class Profile:
             ends[1],
         )
 
-    def __add__(self, other: "Profile") -> "Profile":
+    def __add__(self, other: Profile) -> Profile:
         """`other` holds the rows that follow."""
         if not self.rows or not other.rows:
             return self if self.rows else other

@@ -101,7 +101,7 @@ class Centred:
     across: Floats
 
     @classmethod
-    def of(cls, table: Shifted, offset: Floats, scale: Floats) -> "Centred":
+    def of(cls, table: Shifted, offset: Floats, scale: Floats) -> Centred:
         ones = np.ones(table.data.shape[0])
         if table.wide:
             return cls(table, 1 / scale, offset, ones, ones)

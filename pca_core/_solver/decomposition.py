@@ -87,7 +87,7 @@ class Decomposition:
         """How many components the table has, found or not."""
         return min(self.n_samples, self.n_features)
 
-    def whole(self) -> "Decomposition":
+    def whole(self) -> Decomposition:
         """Itself, or an error if it has only the leading components."""
         if self.unfound is not None:
             raise PCAError(
@@ -95,7 +95,7 @@ class Decomposition:
             )
         return self
 
-    def leading(self, k: int) -> "Decomposition":
+    def leading(self, k: int) -> Decomposition:
         """Only the first `k` components; the variance of the others moves to `unfound`."""
         if k >= self.n_components:
             return self
@@ -162,7 +162,7 @@ class Decomposition:
         """The highest target that each k meets: its cumulative ratio, and room for rounding."""
         return self.cumulative_ratio + 1e-12
 
-    def flipped(self, numbers: Sequence[int]) -> "Decomposition":
+    def flipped(self, numbers: Sequence[int]) -> Decomposition:
         """The same fit with these axes, numbered from 1, pointing the other way."""
         signs = np.where(np.isin(np.arange(1, self.n_components + 1), numbers), -1.0, 1.0)
         return replace(self, components=self.components * signs[:, None]) if numbers else self

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from dask import delayed
 
 from pca_core._arrays import BLOCK_CELLS, SMALL_BLOCK_CELLS
 from pca_core._solver.centred import Centred, near_its_mean
@@ -29,7 +30,7 @@ from pca_core._types import Floats
 from pca_core.limits import refuse_too_wide_to_stream
 from pca_core.messages import PCAError, counted
 
-Names = tuple[Hashable, ...] | None
+type Names = tuple[Hashable, ...] | None
 
 # Outside this range of sums of squares, the products that follow underflow or overflow.
 _SMALLEST, _LARGEST = 1e-250, 1e250
@@ -192,8 +193,6 @@ def _refuse_unusable(squares: Floats, data: NDArray[Any] | None, names: Names) -
 
 
 def _dask_rows(X: Any) -> DaskRows:
-    from dask import delayed
-
     if X.ndim != 2:
         raise PCAError(f"PCA needs a table of rows and columns, but the data has shape {X.shape}.")
     refuse_too_wide_to_stream(X.shape[1])

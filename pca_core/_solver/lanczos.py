@@ -11,7 +11,7 @@ import numpy as np
 
 from pca_core._types import EPS, Floats
 
-Product = Callable[[Floats], Floats]
+type Product = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Estimate:
     _mix: Floats
 
     def vectors(self, count: int) -> Floats:
-        return self._basis @ self._mix[:, :count]
+        return np.asarray(self._basis @ self._mix[:, :count])
 
 
 def estimates(

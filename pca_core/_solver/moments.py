@@ -26,7 +26,7 @@ class Moments:
     """The whole matrix, or after `of_each_column` only its diagonal."""
 
     @classmethod
-    def of(cls, rows: NDArray[Any]) -> "Moments":
+    def of(cls, rows: NDArray[Any]) -> Moments:
         count, width = rows.shape
         if count == 0:
             return cls(0, np.zeros(width), np.zeros(width), np.zeros((width, width)))
@@ -45,7 +45,7 @@ class Moments:
         return cls(count, origin, offset, products)
 
     @classmethod
-    def of_each_column(cls, rows: Floats) -> "Moments":
+    def of_each_column(cls, rows: Floats) -> Moments:
         """Sums of squares alone, for a table that may be too wide for its cross-products."""
         count, (sums, squares) = len(rows), np.zeros((2, rows.shape[1]))
         if count == 0:
@@ -55,7 +55,7 @@ class Moments:
             squares += np.einsum("ij,ij->j", block, block)
         return cls(count, origin, sums / count, squares - sums**2 / count)
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         """The pairwise update of Chan, Golub and LeVeque (1979)."""
         if self.count == 0 or other.count == 0:
             return self if self.count else other

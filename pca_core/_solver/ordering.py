@@ -16,12 +16,12 @@ def canonical_order(values: NDArray[Any]) -> tuple[Ints, Ints]:
     cells = _mixed(
         np.nan_to_num(values + 0.0, nan=np.pi * 1e300).astype(np.float64).view(np.uint64)
     )
-    columns = _mixed(cells.sum(axis=0))
-    rows = _mixed(_mixed(cells ^ columns).sum(axis=1))
+    columns = _mixed(cells.sum(axis=0, dtype=np.uint64))
+    rows = _mixed(_mixed(cells ^ columns).sum(axis=1, dtype=np.uint64))
     # Columns with the same values, as rankings have, differ in the rows that hold them.
     if len(np.unique(columns)) < len(columns):
-        columns = _mixed(cells ^ rows[:, None]).sum(axis=0)
-        rows = _mixed(cells ^ columns).sum(axis=1)
+        columns = _mixed(cells ^ rows[:, None]).sum(axis=0, dtype=np.uint64)
+        rows = _mixed(cells ^ columns).sum(axis=1, dtype=np.uint64)
     return np.argsort(rows), np.argsort(columns)
 
 

@@ -4,18 +4,17 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
+lazy from dask import delayed
 
 from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.threads import in_threads, shares, slices
 
-Sum = TypeVar("Sum")
-
 
 class Rows(Protocol):
-    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+    def total[Sum](self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         """`measure` of each block of rows, added up in a fixed order."""
 
 
@@ -23,7 +22,7 @@ class Rows(Protocol):
 class ArrayRows:
     array: NDArray[Any]
 
-    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+    def total[Sum](self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         count, width = self.array.shape
         # On a squarish table the partial sums outweigh the rows; the BLAS's threads do better.
         parts = shares(count, self.array.size) if count >= 16 * width else [slice(None)]
@@ -34,7 +33,7 @@ class ArrayRows:
 class SparseRows:
     matrix: Any
 
-    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+    def total[Sum](self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         count, width = self.matrix.shape
         parts = slices(count, max(512, BLOCK_CELLS // width))
         return reduce(operator.add, (measure(self.matrix[part].toarray()) for part in parts))
@@ -45,14 +44,12 @@ class DaskRows:
     blocks: Sequence[Any]
     """Delayed arrays, each holding whole rows."""
 
-    def total(self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
+    def total[Sum](self, measure: Callable[[NDArray[Any]], Sum]) -> Sum:
         return dask_total(measure, self.blocks)
 
 
-def dask_total(measure: Callable[[Any], Sum], items: Sequence[Any]) -> Sum:
+def dask_total[Sum](measure: Callable[[Any], Sum], items: Sequence[Any]) -> Sum:
     """`measure` of each item on Dask's current scheduler, added pairwise in order."""
-    from dask import delayed
-
     task, add = delayed(measure), delayed(operator.add)
     level = [task(item) for item in items]
     while len(level) > 1:

@@ -1,14 +1,14 @@
 """The three ways to scale a centred column."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
 from pca_core._types import Floats
 from pca_core.messages import PCAError, listed
 
-Scaling: TypeAlias = Literal["standard", "pareto", "none"]
+type Scaling = Literal["standard", "pareto", "none"]
 
 # A column is divided by this power of its standard deviation.
 POWERS: Mapping[Scaling, float] = {"standard": 1, "pareto": 0.5, "none": 0}

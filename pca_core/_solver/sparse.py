@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from pca_core._types import Floats
 
@@ -25,7 +26,7 @@ class SparseBlock:
     transposed: Any
 
     @property
-    def T(self) -> "SparseBlock":
+    def T(self) -> SparseBlock:
         return SparseBlock(self.transposed, self.matrix)
 
     def __matmul__(self, vectors: Floats) -> Floats:
@@ -36,8 +37,6 @@ class SparseBlock:
 
 def row_blocks(rows: Any) -> list[tuple[slice, SparseBlock]]:
     """Blocks that share the memory of `rows`, which SciPy's own slices and transposes would copy."""
-    from scipy import sparse
-
     rows, found = rows.tocsr(), []
     count, width = rows.shape
     size = max(_VALUES, 20 * width)  # each block's product has `width` rows to add up
@@ -57,7 +56,5 @@ def row_blocks(rows: Any) -> list[tuple[slice, SparseBlock]]:
 
 def shifted(data: Any, origin: Floats) -> Any:
     """`data - origin`. It stays sparse, because `origin` is 0 except in columns that are dense anyway."""
-    from scipy import sparse
-
     ones = sparse.csr_array(np.ones((data.shape[0], 1)))
     return data - ones @ sparse.csr_array(origin[None]) if origin.any() else data

@@ -9,14 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from pca_core.messages import report_life, report_progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _lock, _setting = threading.RLock(), threading.Lock()
 _open_pools = 0
@@ -114,7 +111,7 @@ def one_core() -> Iterator[None]:
         _alone.reset(token)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_threads[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item, in order."""
     report_life()
     if len(items) == 1:
@@ -125,7 +122,7 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(pool.map(work, items))
 
 
-def overlapped(
+def overlapped[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], what: str
 ) -> Iterator[Result]:
     """`work` on each item, in order and with progress, for work that has threads of its own.

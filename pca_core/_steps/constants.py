@@ -20,7 +20,7 @@ class _Ranges:
     """Not the whole range, where a part of it shows that the column varies."""
     rows_lost: bool
 
-    def __add__(self, other: "_Ranges") -> "_Ranges":
+    def __add__(self, other: _Ranges) -> _Ranges:
         ends = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
         return _Ranges(*ends, self.rows_lost or other.rows_lost)
 

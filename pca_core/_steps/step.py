@@ -96,13 +96,13 @@ class Cells:
     def gaps(self) -> Mask:
         return np.zeros((len(self.values), 1), bool) if self.complete else np.isnan(self.values)
 
-    def without_empty_rows(self) -> "Cells":
+    def without_empty_rows(self) -> Cells:
         return self.keep_rows(np.asarray(~self.gaps().all(axis=1)))
 
-    def without_gappy_rows(self) -> "Cells":
+    def without_gappy_rows(self) -> Cells:
         return replace(self.keep_rows(np.asarray(~self.gaps().any(axis=1))), complete=True)
 
-    def keep_rows(self, keep: Mask) -> "Cells":
+    def keep_rows(self, keep: Mask) -> Cells:
         if keep.all():
             return self
         filled = None if self.filled is None else self.filled[keep]
@@ -110,7 +110,7 @@ class Cells:
             self, values=select_rows(self.values, keep), rows=self.rows[keep], filled=filled
         )
 
-    def without_columns(self, lost: Iterable[str]) -> "Cells":
+    def without_columns(self, lost: Iterable[str]) -> Cells:
         gone = set(lost)
         keep = [j for j, name in enumerate(self.names) if name not in gone]
         names = tuple(self.names[j] for j in keep)
@@ -173,7 +173,7 @@ class Step:
         step = cls.fitted(cls.survey(cells, given), given)
         return step, step.apply(cells) if step else cells
 
-    def acts_like(self, other: "Step | None") -> bool:
+    def acts_like(self, other: Step | None) -> bool:
         pairs = (
             (getattr(self, part.name), getattr(other, part.name))
             for part in fields(self)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.decomposition import PCA
 
 from pca_core._child import in_child
 from pca_core._solver.decomposition import Decomposition, component_names
@@ -93,8 +94,6 @@ def check(result: Decomposition, apart: bool = False) -> Check:
     """
     if apart:
         return in_child(partial(check, result), "Checking against scikit-learn")
-    from sklearn.decomposition import PCA
-
     X = _reference_input(result.whole())
     reference = PCA(svd_solver="full")
     their_scores = reference.fit_transform(X)
@@ -219,8 +218,6 @@ def _side_by_side(ours: Floats, theirs: Floats, index: pd.Index) -> pd.DataFrame
 
 
 def _default_solver(X: Floats, reference: Any, tolerance: Floats) -> tuple[pd.DataFrame, str]:
-    from sklearn.decomposition import PCA
-
     n, p = X.shape
     # The shapes for which scikit-learn's "auto" chooses "covariance_eigh".
     multiplies_first = n >= 10 * p and p <= 1000

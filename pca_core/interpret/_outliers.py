@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from scipy.special import betaincinv, fdtri, gammaincinv
 
 from pca_core._arrays import BLOCK_CELLS
 from pca_core._solver.decomposition import Decomposition, is_frame
@@ -58,7 +59,7 @@ class Outliers:
         """The positions of the rows that are furthest over a limit, or nearest to one."""
         excess = self.table["Over limit"].to_numpy()
         some = np.argpartition(-excess, min(count, len(excess)) - 1)[:count]
-        return some[np.lexsort((some, -excess[some]))]
+        return np.asarray(some[np.lexsort((some, -excess[some]))])
 
 
 def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) -> Outliers:
@@ -118,8 +119,6 @@ def outliers(result: Decomposition, k: int, X: Any = None, level: float = 0.95) 
 
 def _t2_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float:
     """From a Beta distribution for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
-    from scipy.special import betaincinv, fdtri
-
     n = result.n_samples
     if not fitted:
         return float(k * (n + 1) * (n - 1) / (n * (n - k)) * fdtri(k, n - k, level))
@@ -134,8 +133,6 @@ def _q_limit(result: Decomposition, k: int, fitted: bool, level: float) -> float
     For new rows it is a scaled χ², as in Nomikos and MacGregor (1995). The Beta form for fitted
     rows and the corrections for few rows are this project's; tests/core/test_simulations.py checks them.
     """
-    from scipy.special import betaincinv, gammaincinv
-
     n, rest = result.n_samples, result.explained_variance[k:]
     if k >= result.rank:
         return np.inf

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
+lazy from scipy.spatial import ConvexHull
 
 from pca_core._components.basis import Basis, basis_of
 from pca_core._components.supplementary import Association, association
@@ -243,8 +244,6 @@ def group_outline(points: Floats, level: float = 0.95) -> Floats:
 
 
 def _hull(points: Floats) -> Floats:
-    from scipy.spatial import ConvexHull
-
     # Joggling lets Qhull take points that lie on a line; it also needs one point more.
     padded = np.vstack([points, points.mean(axis=0)])
     ring = padded[ConvexHull(padded, qhull_options="QJ").vertices] if len(points) > 2 else points

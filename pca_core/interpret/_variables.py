@@ -175,7 +175,7 @@ def loading_table(result: Decomposition | Basis, k: int) -> pd.DataFrame:
     table = loadings(result, k)
     sizes = np.abs(table.to_numpy())
     table["Communality"] = cos2(basis_of(result).result, table.shape[1]).sum(axis=1).to_numpy()
-    return table.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))]
+    return table.take(np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1))))
 
 
 def rotation_table(basis: Basis) -> pd.DataFrame:

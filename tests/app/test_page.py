@@ -26,7 +26,7 @@ from pca_core import datasets
 from pca_core.settings import Measure, Tab, options
 from tests.helpers import DATA, ROOT, SMALL, csv_bytes, planted, step_of
 
-TABS = get_args(Tab)
+TABS = get_args(Tab.__value__)
 
 
 @pytest.fixture
@@ -312,7 +312,7 @@ def test_controls_in_random_order_give_no_exception_and_no_stale_number(app, see
                 "example": list(datasets.EXAMPLES),
                 "x": [1],
                 "y": [1],
-                "measure": get_args(Measure),
+                "measure": get_args(Measure.__value__),
                 "transform": list(options()["transform"].choices),
                 "scale": ["standard", "pareto", "none"],
             }

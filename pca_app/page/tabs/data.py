@@ -86,7 +86,9 @@ def _roles(run: Run, prepared: Prepared) -> None:
     st.data_editor(
         pd.DataFrame(rows, columns=pd.Index(["Column", "Role", "Why"])),
         column_config={
-            "Role": st.column_config.SelectboxColumn(options=get_args(Role), required=True)
+            "Role": st.column_config.SelectboxColumn(
+                options=get_args(Role.__value__), required=True
+            )
         },
         disabled=["Column", "Why"],
         hide_index=True,

@@ -6,7 +6,7 @@ from pca_core._reading.choices import Reading
 from pca_core._reading.exports import arff, biom, featurecounts, geo, htseq, maxquant, qualtrics
 from pca_core._reading.table import Table
 
-Parse = Callable[[bytes, Reading], Table]
+type Parse = Callable[[bytes, Reading], Table]
 
 # Text that is no plain table, by a test of its start. Each has its table parsed by a `Parse`.
 FRAMED = {arff.starts: arff.read, geo.starts: geo.read}

@@ -22,7 +22,7 @@ class Precision:
     """Twice its interquartile range, which holds most of its values."""
 
     @classmethod
-    def of(cls, values: Floats) -> "Precision":
+    def of(cls, values: Floats) -> Precision:
         some = values[:: 1 + len(values) // 100]
         ranked = np.sort(np.where(np.isnan(some), np.nan_to_num(some[:1]), some), axis=0)
         quarter = len(ranked) // 4
@@ -31,7 +31,7 @@ class Precision:
         )
         return cls(np.min(np.minimum(last_digit(some), 1), axis=0, initial=1), spread)
 
-    def __add__(self, other: "Precision") -> "Precision":
+    def __add__(self, other: Precision) -> Precision:
         return Precision(np.minimum(self.grain, other.grain), np.maximum(self.spread, other.spread))
 
     def tolerance(self, digit: Floats) -> Floats:
@@ -87,7 +87,7 @@ def sums_up(
     # Rates, years and codes do not add up, so up to half of the columns may miss.
     enough = 2 * (as_sum | as_mean).sum(axis=-1) >= telling.sum(axis=-1)
     enough &= evidence.sum(axis=-1) >= np.where(labelled, 1, 2)
-    bound = np.where(labelled, _LABELLED / max(labelled.sum(), 1), _UNLABELLED)
+    bound = np.where(labelled, _LABELLED / max(int(labelled.sum()), 1), _UNLABELLED)
     return np.asarray(
         (enough & (np.where(evidence, chance, 1).prod(axis=-1) * tries < bound)).any(axis=0)
     )

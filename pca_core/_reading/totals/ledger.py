@@ -50,7 +50,7 @@ class Ledger:
     precision: Precision
 
     @classmethod
-    def of(cls, table: Table) -> "Ledger":
+    def of(cls, table: Table) -> Ledger:
         values, words = tested_columns(table), summary_words(table)
         labelled = np.zeros(len(values), bool)
         labelled[list(words)] = True
@@ -77,7 +77,7 @@ class Ledger:
             precision,
         )
 
-    def __add__(self, other: "Ledger") -> "Ledger":
+    def __add__(self, other: Ledger) -> Ledger:
         return Ledger(
             self.sizes + other.sizes,
             np.concatenate([self.rows, other.rows + sum(self.sizes)]),

@@ -24,7 +24,7 @@ class _Survey:
     least: Floats
     empty_rows: int
 
-    def __add__(self, other: "_Survey") -> "_Survey":
+    def __add__(self, other: _Survey) -> _Survey:
         return _Survey(np.fmin(self.least, other.least), self.empty_rows + other.empty_rows)
 
 

@@ -19,7 +19,7 @@ class Floors:
     whole: Mask
 
     @classmethod
-    def of(cls, values: Floats) -> "Floors":
+    def of(cls, values: Floats) -> Floors:
         least = np.fmin.reduce(values, initial=np.inf)
         positive, zeros = least.copy(), values[:, least == 0]
         positive[least == 0] = np.where(zeros > 0, zeros, np.inf).min(axis=0, initial=np.inf)
@@ -27,7 +27,7 @@ class Floors:
         whole[whole] = are_whole(values if whole.all() else values[:, whole])
         return cls(least, positive, whole)
 
-    def __add__(self, other: "Floors") -> "Floors":
+    def __add__(self, other: Floors) -> Floors:
         positive = np.fmin(self.least_positive, other.least_positive)
         return Floors(np.fmin(self.least, other.least), positive, self.whole & other.whole)
 
