@@ -20,8 +20,8 @@ lazy from pca_core.interpret import Check, check
 
 # Most suggestions and questions take less, and a page that goes ahead without must change later.
 _PATIENCE_SECONDS = 0.15
-# A browser on the same computer needs the cores for so long to draw the first charts.
-_DRAWING_SECONDS = 0.25
+# A browser on the same computer needs the cores for up to so long to draw the first charts.
+_DRAWING_SECONDS = 0.4
 # Of the memory budget: as much as uploads and the fit of the largest table may take together.
 _CHECKS_SHARE = 1.75
 # What Python, pandas and scikit-learn take in the process of a slow check.

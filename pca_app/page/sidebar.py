@@ -14,7 +14,7 @@ from pca_app.page.session import session
 from pca_app.page.state import FIRST_EXAMPLE
 from pca_app.sources import Archive, Example, File, Generated
 from pca_app.turns import turn
-from pca_core import Reading, Table, TableAnalysis, sheet_names
+from pca_core import Reading, TableAnalysis, sheet_names
 from pca_core.datasets import EXAMPLES
 from pca_core.settings import SEPARATORS, STEPS, Option
 
@@ -91,12 +91,13 @@ def _upload(run: Run) -> None:
     if isinstance(source, File):
         if not state.rejected:
             choosing.sample_information(run)
-        with st.expander("How the file is read", expanded=bool(state.rejected)):
-            if state.rejected:
-                text.show(f"These options are for what failed in {source.name}.", "strong")
-            _reading(
-                run, source, None if state.rejected else run.analysis.with_rows().prepared.table
-            )
+        # The browser mounts even a closed fold's controls, which would hold up the first charts.
+        fold = st.expander(
+            "How the file is read", bool(state.rejected), key="reading", on_change="rerun"
+        )
+        if fold.open:
+            with fold:
+                _reading(run, source)
 
 
 def _as_it_was_sent(run: Run, archive: Archive) -> None:
@@ -106,8 +107,10 @@ def _as_it_was_sent(run: Run, archive: Archive) -> None:
         controls.button("Go back to that", "as-sent", Open(archive, sent))
 
 
-def _reading(run: Run, file: File, table: Table | None) -> None:
-    """`table` is None for a file that failed, which has no guesses to show."""
+def _reading(run: Run, file: File) -> None:
+    table = None if run.state.rejected else run.analysis.with_rows().prepared.table
+    if table is None:  # and so there are no guesses to show
+        text.show(f"These options are for what failed in {file.name}.", "strong")
     reading = run.state.editing.settings.reading
     used = table.guesses if table and table.guesses else reading
 

@@ -38,6 +38,7 @@ def app():
 def run(app):
     """The second run stands for the one that the browser's script asks for."""
     for _ in range(2):
+        app.session_state["reading"] = True  # AppTest cannot open a fold
         app.run()
         assert not app.exception, "\n".join(app.exception[0].stack_trace) + app.exception[0].message
     return app

@@ -120,6 +120,23 @@ def test_pasted_cells_and_a_changed_role(browser, server):
     expect(page.locator("#pca-facts")).to_contain_text("8 rows × 3 columns")
 
 
+def test_the_reading_options_open_on_a_click_and_for_a_refused_file(browser, server, tmp_path):
+    page = opened(browser, server)
+    upload(page, SMALL / "clean.csv")
+    expect(page.get_by_text("Also means missing")).to_have_count(0)
+    page.get_by_text("How the file is read").click()
+    select(page, "encoding", "Western")
+    expect(page.get_by_role("button", name="Guess everything again")).to_be_visible()
+
+    page = opened(browser, server)
+    (path := tmp_path / "long.csv").write_bytes("длина,масса\n1,5\n2,3\n4,9\n".encode("cp1251"))
+    choose_source(page, "Upload")
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.get_by_text("Also means missing")).to_be_visible()
+    select(page, "encoding", "Cyrillic")
+    expect(page.locator("#pca-facts")).to_contain_text("3 rows × 2 columns")
+
+
 def test_an_outlier_is_left_out_and_the_results_are_taken_away(browser, server, tmp_path):
     frame = pd.read_csv(ROOT / "pca_core/data/iris.csv").assign(id=range(501, 651))
     frame.iloc[20, 1] = 34
