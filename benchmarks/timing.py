@@ -24,19 +24,25 @@ def heading(text):
     print(f"\n## {text}\n\n| Case | Ours | Peer | Peer ÷ ours | Target |\n|---|--:|--:|--:|---|")
 
 
+def _figure(value, unit):
+    """Three digits, and no exponent on thousands of megabytes."""
+    return f"{value:,.0f} {unit}" if value > 999 else f"{value:.3g} {unit}"
+
+
 def row(case, ours, peer, target=None, unit="s"):
     """One line of a Markdown table. `target` is the least ratio that will do."""
     ratio = peer / ours
     verdict = "" if target is None else f"{target:.2f} {'met' if ratio >= target else 'MISSED'}"
     print(
-        f"| {case} | {ours:.3g} {unit} | {peer:.3g} {unit} | {ratio:.2f} | {verdict} |", flush=True
+        f"| {case} | {_figure(ours, unit)} | {_figure(peer, unit)} | {ratio:.2f} | {verdict} |",
+        flush=True,
     )
 
 
 def bound(case, ours, most, unit="s"):
     """A line for a figure that has no peer, only a bound to stay within."""
-    verdict = f"at most {most:,.4g} {unit}, {'met' if ours <= most else 'MISSED'}"
-    print(f"| {case} | {ours:,.{4 if ours > 999 else 3}g} {unit} | | | {verdict} |", flush=True)
+    verdict = f"at most {_figure(most, unit)}, {'met' if ours <= most else 'MISSED'}"
+    print(f"| {case} | {_figure(ours, unit)} | | | {verdict} |", flush=True)
 
 
 def peak_mb(pid):
