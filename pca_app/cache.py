@@ -99,9 +99,11 @@ class Cache:
                 self.put(key, value := compute())
         return value
 
-    def trim(self, spare: int = 0) -> None:
-        """Leaves `spare` bytes of the budget free. The newest entry stays, or it could never be shown."""
+    def trim(self, spare: int = 0, is_wanted: Callable[[Any], bool] = lambda key: True) -> None:
+        """Leaves `spare` bytes of the budget free. A wanted last entry stays, or it could never be shown."""
         with self._lock:
             room = self._most - self._small.currsize - self._held_elsewhere() - spare
-            while self._large.currsize > room and len(self._large) > 1:
+            while self._large and self._large.currsize > room:
+                if len(self._large) == 1 and any(map(is_wanted, self._large)):
+                    break
                 self._large.popitem()

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -65,9 +65,13 @@ class Host:
         is_large = turns.need(size, self.is_crowded())
         if is_large and uploaded_bytes() > _UPLOADS_SHARE * self.config.cache_bytes / 2:
             self._forget_closed_tabs()
-        self.cache.trim(copies * size)
+        self.cache.trim(copies * size, self._is_in_an_open_tab)
         if is_large:
             allocator.release()  # of what has just made way
+
+    def _is_in_an_open_tab(self, key: tuple[Hashable, ...]) -> bool:
+        states = (one.state for one in self._sessions() if not one.is_closed)
+        return any(key[0] in (one.shown.source.key, one.editing.source.key) for one in states)
 
     def is_crowded(self) -> bool:
         return sum(one.is_active for one in self._sessions()) > 1

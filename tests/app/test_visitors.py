@@ -168,6 +168,16 @@ def test_a_closed_tab_gives_up_its_large_upload_and_an_open_one_does_not(small_h
     assert "1.csv" in words(change(still_open, k=4))
 
 
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_the_last_large_result_makes_way_once_its_tab_is_closed(small_host, monkeypatch, is_closed):
+    app = upload(visit({}), b"a,b\n1,5\n2,3\n4,9")
+    key = (*state(app).shown.key, "large")
+    host().cache.put(key, bytes(host().config.cache_bytes // 2))
+    monkeypatch.setattr(Session, "is_closed", is_closed)
+    host().make_room(host().config.cache_bytes)
+    assert (host().cache.peek(key) is None) == is_closed
+
+
 def test_a_closed_tabs_upload_goes_when_its_hour_is_over(small_host, monkeypatch):
     apps = [upload(visit({}), b"a,b\n1,5\n2,3\n4,%d" % last) for last in (7, 8, 9)]
     expired, recent, still_open = (app.session_state["session"] for app in apps)
