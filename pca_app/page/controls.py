@@ -113,6 +113,8 @@ def uploader(label: str, name: str, meaning: Callable[[Upload], Action]) -> None
             return meaning(host().admit(file.name, file.getvalue()))
         except PCAError as error:
             return Tell(str(error))
+        finally:
+            file.truncate(0)  # after a run that is cut short, Streamlit would keep it uncounted
 
     st.file_uploader(label, key=_key(name, None, take))
 

@@ -24,7 +24,7 @@ from pca_core import Limits, Settings
 from pca_core._solver.threads import thread_count
 from pca_core.datasets import Recipe
 from pca_core.messages import report_progress
-from tests.app.test_page import change, headline, state, upload, visit, words
+from tests.app.test_page import change, headline, set_value, state, upload, visit, words
 from tests.helpers import csv_bytes, planted
 
 LARGE = 10**9
@@ -176,6 +176,15 @@ def test_the_last_large_result_makes_way_once_its_tab_is_closed(small_host, monk
     monkeypatch.setattr(Session, "is_closed", is_closed)
     host().make_room(host().config.cache_bytes)
     assert (host().cache.peek(key) is None) == is_closed
+
+
+def test_a_run_that_is_cut_short_leaves_no_upload_with_streamlit(small_host, monkeypatch):
+    app, data = set_value(visit({}), "button_group", "mode", "Upload"), b"a,b\n1,5\n2,3\n4,9"
+    app.sidebar.file_uploader[0].set_value(("table.csv", data, "text/csv"))
+    monkeypatch.setattr("pca_app.page.layout._load", lambda visitor: st.stop())
+    app.run()
+    assert state(app).requested.source.data == data
+    assert app.session_state["session"].widgets["upload"].value.getvalue() == b""
 
 
 def test_a_closed_tabs_upload_goes_when_its_hour_is_over(small_host, monkeypatch):
