@@ -90,6 +90,11 @@ def near_its_mean(data: Any) -> tuple[Shifted, Floats, Floats]:
         table = Shifted(data, np.where(far, table.origin + offset, table.origin))
 
 
+def _times(block: Any, vectors: Floats) -> Floats:
+    """`block @ vectors`. With few vectors, OpenBLAS is up to a fifth quicker at its transpose."""
+    return block @ vectors if isinstance(block, SparseBlock) else (vectors.T @ block.T).T
+
+
 @dataclass(frozen=True, eq=False)
 class Centred:
     """M = diag(`down`) (table − `left` `right`ᵀ) diag(`across`), whichever way the table is turned."""
@@ -111,7 +116,7 @@ class Centred:
         weights = np.multiply(vectors, self.across[:, None], order="C")
         shift = self.right @ weights
         for at, block in self.table.blocks(share):
-            image = block @ weights
+            image = _times(block, weights)
             image -= self.left[at, None] * shift
             yield at, block, np.multiply(image, self.down[at, None], out=image)
 
@@ -128,7 +133,7 @@ class Centred:
             total, shift = np.zeros(vectors.shape), np.zeros(vectors.shape[1])
             for at, block, image in self._images(vectors, share):
                 image *= self.down[at, None]
-                total += block.T @ image
+                total += _times(block.T, image)
                 shift += self.left[at] @ image
             return total - np.outer(self.right, shift)
 
