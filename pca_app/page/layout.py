@@ -20,9 +20,9 @@ def main() -> None:
         address.follow(visitor)
     visitor.listen()
     browser.hold(visitor)  # already, in case of a reload during a slow load
+    with working("Reading and decomposing"):
+        run = _load(visitor)
     with st.container(key="messages"):
-        with working("Reading and decomposing"):
-            run = _load(visitor)
         if run.state.message:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 text.problem(run.state.message, f"On show: {run.state.shown.source.name}.")

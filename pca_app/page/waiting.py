@@ -3,6 +3,7 @@
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from html import escape
 
 import streamlit as st
 
@@ -13,18 +14,25 @@ from pca_core.messages import progress_to
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    """A spinner after half a second, and a bar once the work says how far it is."""
-    with st.spinner(f"{what}…"):
-        place, due = st.empty(), time.monotonic() + 1
+    """A spinner after half a second, and a bar once the work says how far it is.
 
-        def show(step: str, share: float) -> None:
-            nonlocal due
-            if time.monotonic() > due:
-                due = time.monotonic() + 0.2
-                place.progress(share, step)
+    The style sheet delays the spinner. Streamlit's own is sent late, and the browser then renders
+    the whole page once more, on cores that the work may need.
+    """
+    place, due = st.empty(), time.monotonic() + 1
+    place.html(f'<p class="pca-working pca-delayed" role="status">{escape(what)}…</p>')
 
+    def show(step: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + 0.2
+            bar = f'<progress value="{share:.2f}"></progress>' if share else ""
+            place.html(f'<p class="pca-working" role="status">{escape(step)}…{bar}</p>')
+
+    try:
         with progress_to(show):
             yield
+    finally:
         place.empty()
 
 

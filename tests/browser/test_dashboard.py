@@ -45,7 +45,9 @@ def test_slow_work_moves_nothing_and_covers_no_button(browser):
             before = headline(page).bounding_box()
             page.get_by_label(name, exact=True).fill("5000")
             page.keyboard.press("Enter")
-        page.wait_for_function("document.querySelector('[data-testid=stSpinner]')")
+        page.wait_for_function(
+            "document.querySelector('.pca-working')?.checkVisibility({visibilityProperty: true})"
+        )
         with paused(server):
             expect(page.get_by_text("Reading and decomposing")).to_be_visible()
             assert headline(page).bounding_box() == before
