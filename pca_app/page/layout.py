@@ -22,6 +22,7 @@ def main() -> None:
     browser.hold(visitor)  # already, in case of a reload during a slow load
     with working("Reading and decomposing"):
         run = _load(visitor)
+        summary.spectrum_of(run)  # now, so that the page reaches the browser in one go
     with st.container(key="messages"):
         if run.state.message:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
