@@ -58,11 +58,13 @@ class Extreme:
     """How often each occurs, if it could be a code."""
 
     @classmethod
-    def of(cls, cells: Floats, sign: int) -> Extreme:
-        reduce = np.fmin.reduce if sign > 0 else np.fmax.reduce
+    def of(cls, cells: Floats, sign: int, outermost: Floats | None = None) -> Extreme:
+        """Each column's `outermost` value, if it is known, saves a pass over the cells."""
+        if outermost is None:
+            outermost = (np.fmin if sign > 0 else np.fmax).reduce(cells, initial=sign * np.inf)
         values = np.full((DEPTH + 1, cells.shape[1]), np.inf)
         counts = np.zeros(values.shape, dtype=np.intp)
-        values[0] = sign * reduce(cells, axis=0, initial=sign * np.inf)
+        values[0] = sign * outermost
         for level in range(DEPTH):
             coded = could_be_codes(sign * values[level])
             signed, edge = sign * cells[:, coded], values[level, coded]

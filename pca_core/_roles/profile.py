@@ -7,7 +7,11 @@ import polars as pl
 
 from pca_core._reading.table import Table
 from pca_core._roles.extremes import Extreme
+from pca_core._solver.threads import in_threads, shares
 from pca_core._types import Floats, Ints, Mask
+
+# Each thread repeats a millisecond of fixed work, which a part of a stream is too small to repay.
+_THREADED_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -39,22 +43,11 @@ class Profile:
         columns, marked = words["column"].to_numpy(), words["mark"].to_numpy()
         examples = words.group_by("column").agg(pl.col("text").first())
 
-        numbers = np.full(width, len(values))
-        # A column's sum is NaN if it has a gap. A product with ones would be quicker, but would leave the
-        # BLAS's threads spinning beside those of the fit.
-        with np.errstate(all="ignore"):
-            gappy = np.flatnonzero(np.isnan(np.einsum("ij->j", values)))
-        for j in gappy:
-            numbers[j] -= np.count_nonzero(np.isnan(values[:, j]))
-        # A few rows rule out most continuous columns. The rest are checked a million cells at a
-        # time, which bounds the copies.
-        whole = are_whole(values[:32]) & (numbers > 0)
-        steps = np.zeros((3, width), dtype=np.intp)
-        candidates = np.flatnonzero(whole)
-        for group in np.array_split(candidates, 1 + len(candidates) * len(values) // 1_000_000):
-            block = values[:, group]
-            whole[group] = are_whole(block)
-            steps[:, group] = _steps(np.diff(block, axis=0))
+        parts = shares(width, values.size) if values.size > _THREADED_CELLS else [slice(None)]
+        figures = in_threads(_figures_by_column, [values[:, part] for part in parts])
+        numbers, whole, steps, lows, low_counts, highs, high_counts = map(
+            np.hstack, zip(*figures, strict=True)
+        )
         ends = values[[0, -1]] if len(values) else np.full((2, width), np.nan)
         return cls(
             len(values),
@@ -62,9 +55,9 @@ class Profile:
             np.bincount(columns[~marked], minlength=width),
             np.bincount(columns[marked], minlength=width),
             dict(examples.iter_rows()),
-            Extreme.of(values, 1),
-            Extreme.of(values, -1),
-            whole | (numbers == 0),
+            Extreme(1, lows, low_counts),
+            Extreme(-1, highs, high_counts),
+            whole,
             steps[0],
             steps[1],
             steps[2],
@@ -92,6 +85,25 @@ class Profile:
             self.first,
             other.last,
         )
+
+
+def _figures_by_column(values: Floats) -> tuple[Ints, Mask, Ints, Floats, Ints, Floats, Ints]:
+    numbers = np.full(values.shape[1], len(values))
+    least = values.min(axis=0, initial=np.inf)  # which is NaN where a column has a gap
+    gappy = np.flatnonzero(np.isnan(least))
+    for j in gappy:
+        numbers[j] -= np.count_nonzero(np.isnan(values[:, j]))
+    # A few rows rule out most continuous columns. The rest are checked a million cells at a
+    # time, which bounds the copies.
+    whole = are_whole(values[:32])
+    steps = np.zeros((3, len(numbers)), dtype=np.intp)
+    candidates = np.flatnonzero(whole & (numbers > 0))
+    for group in np.array_split(candidates, 1 + len(candidates) * len(values) // 1_000_000):
+        block = values[:, group]
+        whole[group] = are_whole(block)
+        steps[:, group] = _steps(np.diff(block, axis=0))
+    low, high = Extreme.of(values, 1, None if len(gappy) else least), Extreme.of(values, -1)
+    return numbers, whole, steps, low.values, low.counts, high.values, high.counts
 
 
 def are_whole(values: Floats) -> Mask:

@@ -303,3 +303,17 @@ def test_among_hundreds_of_counts_a_single_high_one_is_no_code(code, cells, aske
     found = pca_core.analyse(pd.DataFrame(counts))
     told = [*(question.text for question in found.all_questions), notes_of(found)]
     assert any(f"{code}" in text and "missing" in text for text in told) == asked
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("with_gaps", [3, 1496])
+def test_a_table_large_enough_for_threads_keeps_each_finding_with_its_column(order, with_gaps):
+    rng = np.random.default_rng(0)
+    values = np.asarray(rng.normal(10, 1, (1500, 1500)), order=order)
+    values[:, -1] = np.arange(1500) + 1
+    values[:5, with_gaps] = np.nan
+    values[5:9, [3, 1496]] = -9999
+    values[9:12, [4, 1497]] = 9999
+    prepared = pca_core.prepare(table_of(values))
+    assert prepared.features == tuple(f"m{j}" for j in range(1499))
+    assert_array_equal(prepared.matrix, values[12:, :-1])
