@@ -1,5 +1,7 @@
 """The page from top to bottom."""
 
+import time
+
 import streamlit as st
 
 from pca_app.page import address, browser, controls, deletion, room, sidebar, summary, tabs, text
@@ -8,14 +10,18 @@ from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_app.page.session import Session, session
 from pca_app.page.waiting import redraw_when_done, working
+from pca_app.sources import File
 from pca_core import PCAError
+
+# Server and browser each gather a page's changes for 10 ms. What comes this much later is rendered apart.
+_HEAD_START_SECONDS = 0.05
 
 
 def main() -> None:
     st.set_page_config("PCA Explorer", layout="wide", initial_sidebar_state=290)
     text.stylesheet()
     visitor = session()
-    arriving = visitor.address is None
+    arriving, last_shown = visitor.address is None, visitor.state.shown.source.key
     if arriving:
         address.follow(visitor)
     visitor.listen()
@@ -33,9 +39,15 @@ def main() -> None:
                 "You opened the link that deletes a stored share, which is not shown here."
             )
     summary.draw(run)
+    source = run.state.shown.source
+    # A new file brings new controls, and its charts would wait for the browser to mount them.
+    if charts_first := isinstance(source, File) and source.key != last_shown and not arriving:
+        tabs.draw(run)
+        time.sleep(_HEAD_START_SECONDS)
     with st.sidebar:
         sidebar.draw(run)
-    tabs.draw(run)
+    if not charts_first:
+        tabs.draw(run)
     query = address.query_for(run)
     browser.attend(visitor, query)
     room.measure(run.room)
