@@ -39,6 +39,13 @@ def problem(words: str, after: str = "") -> None:
     st.html(f'<div class="pca-problem" role="alert"><b>{escape(words)}</b> {escape(after)}</div>')
 
 
+def in_hand(work: str, share: float = 0, delayed: bool = False) -> None:
+    """With a bar for the `share` that is done, or else a spinner."""
+    bar = f'<progress value="{share:.2f}"></progress>' if share else ""
+    style = "pca-working pca-delayed" if delayed else "pca-working"
+    st.html(f'<p class="{style}" role="status">{escape(work)}…{bar}</p>')
+
+
 def too_long(most: int, words: str) -> None:
     """Shown by `browser.js` when the text in its form passes `most` characters."""
     st.html(

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from html import escape
 
 import streamlit as st
 
+from pca_app.page import text
 from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_core.messages import progress_to
@@ -20,14 +20,15 @@ def working(what: str) -> Iterator[None]:
     the whole page once more, on cores that the work may need.
     """
     place, due = st.empty(), time.monotonic() + 1
-    place.html(f'<p class="pca-working pca-delayed" role="status">{escape(what)}…</p>')
+    with place:
+        text.in_hand(what, delayed=True)
 
     def show(step: str, share: float) -> None:
         nonlocal due
         if time.monotonic() > due:
             due = time.monotonic() + 0.2
-            bar = f'<progress value="{share:.2f}"></progress>' if share else ""
-            place.html(f'<p class="pca-working" role="status">{escape(step)}…{bar}</p>')
+            with place:
+                text.in_hand(step, share)
 
     try:
         with progress_to(show):
