@@ -4,7 +4,7 @@ Polars pays for each column of each chunk, which with thousands of columns is mo
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
@@ -21,16 +21,18 @@ _MOST_TEXT = 0.2
 def wide_cells(
     text: bytes, separator: str, width: int, decimal: str, as_text: Sequence[int]
 ) -> tuple[Floats, pl.DataFrame] | None:
-    """The plain numbers and the text of all other cells; None unless every line has `width` cells."""
+    """The plain numbers and the text of all other cells; None if a line has over `width` cells."""
     if len(as_text) > _MOST_TEXT * width:
         return None
-    text = text if text.endswith(b"\n") else text + b"\n"
-    data, ends, mark = np.frombuffer(text, np.uint8), _line_ends(text), ord(separator)
-    if any(np.count_nonzero(data[a:b] == mark) != width - 1 for a, b in pairwise([0, *ends])):
+    lines, mark = _lines(text), separator.encode()
+    lacking = [width - np.count_nonzero(np.asarray(line) == ord(mark)) for line in lines]
+    if min(lacking) < 1:
         return None
+    # Each cell gets a separator after it, and a blank or short line gets blank cells.
+    text = b"".join(chain.from_iterable(zip(lines, (mark * n for n in lacking), strict=True)))
     # Polars is told that lines end at the separator, so that each cell is a line to it.
     numbers = pl.read_csv(
-        text.replace(b"\n", separator.encode()),
+        text,
         has_header=False,
         separator="\n",
         eol_char=separator,
@@ -40,15 +42,14 @@ def wide_cells(
         ignore_errors=True,
         raise_if_empty=False,
     )["cell"]
-    if len(numbers) != len(ends) * width:
+    if len(numbers) != len(lines) * width:
         return None
-    values = numbers.to_numpy(writable=True).reshape(-1, width)
+    values = numbers.fill_null(np.nan).to_numpy(writable=True).reshape(-1, width)
     if not (numbers.has_nulls() or as_text):
         return values, NO_CELLS
     unread = numbers.is_null().to_numpy(writable=True).reshape(values.shape)
     unread[:, list(as_text)], values[:, list(as_text)] = True, np.nan
-    between = data == mark
-    between[ends] = True
+    between = np.frombuffer(text, np.uint8) == ord(mark)
     places, stops = np.flatnonzero(unread), np.append(-1, np.flatnonzero(between))
     places = places[stops[places + 1] > stops[places] + 1]
     if len(places) > _MOST_TEXT * values.size:
@@ -65,9 +66,10 @@ def wide_cells(
     ).sort("column", maintain_order=True)
 
 
-def _line_ends(text: bytes) -> list[int]:
-    """Where each line break is. On long lines `find` is ten times as quick as a pattern."""
+def _lines(text: bytes) -> list[memoryview]:
+    """On long lines `find` is ten times as quick as `split` or a pattern."""
     ends = [-1]
-    while (end := text.find(b"\n", ends[-1] + 1)) >= 0:
+    while (end := text.find(b"\n", ends[-1] + 1, -1)) >= 0:
         ends.append(end)
-    return ends[1:]
+    ends.append(len(text) - text.endswith(b"\n"))
+    return [memoryview(text)[a + 1 : b] for a, b in pairwise(ends)]

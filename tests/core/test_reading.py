@@ -14,6 +14,7 @@ from numpy.testing import assert_array_equal
 
 import pca_core
 from pca_core import Limits, PCAError, Reading
+from pca_core._reading.wide_text import wide_cells
 from tests.helpers import SMALL, analysed, notes_of, questions_of
 
 CLEAN = (SMALL / "clean.csv").read_text()
@@ -383,3 +384,35 @@ def test_a_wide_file_reads_as_a_narrow_one_does(
     wide = pca_core.read(text)
     np.testing.assert_array_equal(wide.values, narrow.values)
     assert sorted(wide.words.rows()) == sorted(narrow.words.rows())
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_blank_short_and_long_lines_mean_the_same_in_a_wide_file(seed, monkeypatch):
+    pick = random.Random(seed).choice
+    separator, ending = pick(",;\t "), pick(["\n", "\r\n", "\r\r\n", "\n\n"])
+    names = ["name", *(f"m{j}" for j in range(30))]
+    cells = np.random.default_rng(seed).normal(size=(20, 30)).round(2).astype(str)
+    rows = [[f"s{i}", *row] for i, row in enumerate(cells)]
+    odd = [[], [" "], rows[0][:9], [*rows[0], "7"], names, ["# note"], ['"a\nb"', *cells[0]]]
+    odd += [[f'"a{separator}b"', *cells[0][:20]], [*rows[0][:29], "NA"]]
+    for _ in range(2):
+        rows.insert(pick(range(8, 22)), pick(odd))
+    text = ending.join(map(separator.join, [names, *rows])) + ending * pick([0, 1, 2])
+
+    def outcome():
+        try:
+            table = pca_core.read(text.encode())
+        except PCAError as error:
+            return str(error)
+        return table.values, sorted(table.words.rows()), table.notes
+
+    narrow = outcome()
+    monkeypatch.setattr("pca_core._reading.delimited.WIDE", 0)
+    np.testing.assert_equal(outcome(), narrow)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_blank_and_short_lines_keep_a_wide_file_on_the_quick_route(ending):
+    text = ending.join(["1,2,3", "", "4,5", "", ""]).encode()
+    values, _ = wide_cells(text, ",", 3, ".", [])
+    assert_array_equal(values, [[1, 2, 3], [np.nan] * 3, [4, 5, np.nan], [np.nan] * 3])
