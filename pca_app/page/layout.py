@@ -1,6 +1,7 @@
 """The page from top to bottom."""
 
 import time
+from collections.abc import Hashable
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ from pca_app.page.waiting import redraw_when_done, working
 from pca_app.sources import File
 from pca_core import PCAError
 
-# Server and browser each gather a page's changes for 10 ms. What comes this much later is rendered apart.
+# The browser renders together what arrives close together. By this time it has begun on the charts.
 _HEAD_START_SECONDS = 0.05
 
 
@@ -39,9 +40,7 @@ def main() -> None:
                 "You opened the link that deletes a stored share, which is not shown here."
             )
     summary.draw(run)
-    source = run.state.shown.source
-    # A new file brings new controls, and its charts would wait for the browser to mount them.
-    if charts_first := isinstance(source, File) and source.key != last_shown and not arriving:
+    if charts_first := not arriving and _charts_a_new_file(run, last_shown):
         tabs.draw(run)
         time.sleep(_HEAD_START_SECONDS)
     with st.sidebar:
@@ -58,6 +57,17 @@ def main() -> None:
     redraw_when_done(run)
     visitor.forget_undrawn()
     run.release()
+
+
+def _charts_a_new_file(run: Run, last_shown: Hashable) -> bool:
+    """A new file brings new controls, and its charts would wait for the browser to mount them.
+
+    The other tabs can take seconds, which the controls must not wait for.
+    """
+    source = run.state.shown.source
+    return (
+        isinstance(source, File) and source.key != last_shown and run.findings.view.tab == "check"
+    )
 
 
 def _load(visitor: Session) -> Run:
