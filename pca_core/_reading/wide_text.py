@@ -49,13 +49,14 @@ def wide_cells(
         return values, NO_CELLS
     unread = numbers.is_null().to_numpy(writable=True).reshape(values.shape)
     unread[:, list(as_text)], values[:, list(as_text)] = True, np.nan
-    between = np.frombuffer(text, np.uint8) == ord(mark)
-    places, stops = np.flatnonzero(unread), np.append(-1, np.flatnonzero(between))
-    places = places[stops[places + 1] > stops[places] + 1]
-    if len(places) > _MOST_TEXT * values.size:
+    places = np.flatnonzero(unread)
+    marks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(mark))
+    starts, stops = np.where(places, marks[places - 1] + 1, 0), marks[places]
+    filled = starts < stops
+    if len(places := places[filled]) > _MOST_TEXT * values.size:
         return None
-    spans = zip(stops[places].tolist(), stops[places + 1].tolist(), strict=True)
-    words = pl.Series([text[a + 1 : b] for a, b in spans], dtype=pl.Binary)
+    spans = zip(starts[filled].tolist(), stops[filled].tolist(), strict=True)
+    words = pl.Series([text[a:b] for a, b in spans], dtype=pl.Binary)
     cells = words.cast(pl.String).str.strip_suffix("\r")
     if b'"' in text:
         if (cells.str.count_matches('"') % 2 == 1).any():  # a quoted cell holds a separator
