@@ -138,8 +138,7 @@ def host() -> Host:
     allocator.share_between_threads()
     gc.freeze()  # see `_keep_house`
     config = load_config(int(st.get_option("server.maxUploadSize")))
-    if config.cache_bytes < _AMPLE:
-        allocator.keep_little()
+    allocator.keep_freed_blocks(config.cache_bytes >= _AMPLE)
     paths = [
         Path(word.removeprefix("--open=")) for word in sys.argv[1:] if word.startswith("--open=")
     ]
