@@ -1,5 +1,6 @@
 """`pca_core.fit` beside scikit-learn, for the whole spectrum."""
 
+import sys
 from functools import partial
 
 import numpy as np
@@ -28,6 +29,8 @@ OTHER_SHAPES = [(2_000_000, 12), (200_000, 50), (30_000, 250), (24, 60_000), (80
 
 def main():
     heading("The solver")
+    if not IntelPCA:
+        print("scikit-learn-intelex cannot be imported, and is left out.", file=sys.stderr)
     for n, p in SHAPES + OTHER_SHAPES:
         # The offset makes our centring pay its full price.
         X = np.random.default_rng(0).normal(10, 1, (n, p))
