@@ -10,7 +10,7 @@ from pca_app.page.actions import Dismiss, Loaded, Refused
 from pca_app.page.host import host
 from pca_app.page.run import Run
 from pca_app.page.session import Session, session
-from pca_app.page.waiting import redraw_when_done, working
+from pca_app.page.waiting import loading, redraw_when_done
 from pca_app.sources import File
 from pca_core import PCAError
 
@@ -20,16 +20,18 @@ _HEAD_START_SECONDS = 0.05
 
 def main() -> None:
     st.set_page_config("PCA Explorer", layout="wide", initial_sidebar_state=290)
-    text.stylesheet()
     visitor = session()
     arriving, last_shown = visitor.address is None, visitor.state.shown.source.key
     if arriving:
+        text.stylesheet()
         address.follow(visitor)
     visitor.listen()
     browser.hold(visitor)  # already, in case of a reload during a slow load
-    with working("Reading and decomposing"):
+    with loading("Reading and decomposing", arriving):
         run = _load(visitor)
         summary.spectrum_of(run)  # now, so that the page reaches the browser in one go
+    if not arriving:  # the last run's has held until now
+        text.stylesheet()
     with st.container(key="messages"):
         if run.state.message:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -65,9 +67,7 @@ def _charts_a_new_file(run: Run, last_shown: Hashable) -> bool:
     The other tabs can take seconds, which the controls must not wait for.
     """
     source = run.state.shown.source
-    return (
-        isinstance(source, File) and source.key != last_shown and run.findings.view.tab == "check"
-    )
+    return isinstance(source, File) and source.key != last_shown and tabs.shows_the_variance(run)
 
 
 def _load(visitor: Session) -> Run:

@@ -4,7 +4,7 @@ import json
 from functools import cache
 from html import escape
 from importlib.resources import files
-from typing import LiteralString
+from typing import Literal, LiteralString
 
 import streamlit as st
 
@@ -39,11 +39,11 @@ def problem(words: str, after: str = "") -> None:
     st.html(f'<div class="pca-problem" role="alert"><b>{escape(words)}</b> {escape(after)}</div>')
 
 
-def in_hand(work: str, share: float = 0, delayed: bool = False) -> None:
+def in_hand(work: str, share: float = 0, when: Literal["now", "soon", "next-run"] = "now") -> None:
     """With a bar for the `share` that is done, or else a spinner."""
     bar = f'<progress value="{share:.2f}"></progress>' if share else ""
-    style = "pca-working pca-delayed" if delayed else "pca-working"
-    st.html(f'<p class="{style}" role="status">{escape(work)}…{bar}</p>')
+    hidden = " hidden" if when == "next-run" else ""
+    st.html(f'<p class="pca-working pca-{when}" role="status"{hidden}>{escape(work)}…{bar}</p>')
 
 
 def too_long(most: int, words: str) -> None:

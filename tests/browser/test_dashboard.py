@@ -53,6 +53,7 @@ def test_slow_work_moves_nothing_and_covers_no_button(browser):
             assert headline(page).bounding_box() == before
             expect(page.get_by_test_id("stStatusWidgetRunningIcon")).to_be_attached()
             expect(page.get_by_test_id("stStatusWidget")).to_be_hidden()
+        expect(page.locator(".pca-working:visible")).to_have_count(0, timeout=120_000)
 
 
 def test_a_phone_needs_no_sideways_scrolling(browser, server):

@@ -31,13 +31,17 @@ def draw(run: Run) -> None:
                 question_row(run, question, f"offer-{index}")
 
 
+def shows_the_variance(run: Run) -> bool:
+    """Every tab does while the later components are still to come."""
+    return run.findings.view.tab == "check" or not run.analysis.is_complete
+
+
 def _open_tab(run: Run) -> None:
-    tab = run.findings.view.tab
-    if tab == "check" or not run.analysis.is_complete:
+    if shows_the_variance(run):
         summary.charts(run)
     if not run.analysis.is_complete:
         return text.quiet("These are the first components. More follows once the rest are found.")
     try:
-        import_module(f"{__name__}.{tab}").draw(run)
+        import_module(f"{__name__}.{run.findings.view.tab}").draw(run)
     except PCAError as error:
         text.show(str(error))
